@@ -445,7 +445,7 @@ def predict_proba(tree: Tree, data: pd.DataFrame | Row) -> Any:
     {'否': 0.8, '是': 0.2}
     """
     _validate_tree(tree)
-    classes = _sort_classes(tree)
+    classes = _sort_values(tree["counts"])
     if isinstance(data, pd.DataFrame):
         records = [_predict_node_proba(tree, row) for row in data.to_dict("records")]
         return pd.DataFrame(records, data.index, classes)
@@ -498,9 +498,9 @@ def _get_branch_weights(node: Tree, row: Row) -> dict[Any, float]:
     return {value: 1.0} if branch_sizes.get(value) else {}
 
 
-def _sort_classes(tree: Tree) -> list[Any]:
-    """Return the classes of ``tree`` in ascending order, numbers before strings."""
-    return sorted(tree["counts"], key=lambda label: (isinstance(label, str), label))
+def _sort_values(values: Iterable[Any]) -> list[Any]:
+    """Return ``values`` in ascending order, numbers before strings."""
+    return sorted(values, key=lambda value: (isinstance(value, str), value))
 
 
 # Pruning (section 4.3) ----------------------------------------------------------------------------

@@ -52,7 +52,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     >>> data = id3.watermelon()
     >>> model = ID3Classifier(max_leaves=2).fit(data.drop(columns="好瓜"), data["好瓜"])
     >>> id3.outline(model.tree_)
-    {'纹理': {('清晰',): '是', ('稍糊', '模糊'): '否'}}
+    {'纹理': {('稍糊', '模糊'): '否', ('清晰',): '是'}}
     """
 
     EXPECTED_FAILED_CHECKS = {  # for expected_failed_checks= in scikit-learn's estimator checks

@@ -24,15 +24,14 @@ GAIN_DEFINITIONS = [
     rf"{ENT}(D) = -\sum_k p_k \log_2 p_k",
     rf"{GAIN}(D, a) = {ENT}(D) - \sum_v {BRANCH_FRACTION} {ENT}(D^{{v}})",
 ]
-IV_DEFINITION = rf"{IV}(a) = -\sum_v {BRANCH_FRACTION} \log_2 {BRANCH_FRACTION}"
 DEFINITIONS = {  # by criterion
     "gain": GAIN_DEFINITIONS,
     "gain_ratio": [
         *GAIN_DEFINITIONS,
-        IV_DEFINITION,
+        rf"{IV}(a) = -\sum_v {BRANCH_FRACTION} \log_2 {BRANCH_FRACTION}",
         rf"{GAIN_RATIO}(D, a) = {GAIN}(D, a) / {IV}(a)",
     ],
-    "mdl": [*GAIN_DEFINITIONS, IV_DEFINITION, rf"{GAIN_RATIO}(D, a) = {NET_GAIN}(D, a) / {IV}(a)"],
+    "mdl": GAIN_DEFINITIONS,
     "gini": [
         rf"{GINI}(D) = 1 - \sum_k p_k^2",
         rf"{GINI_INDEX}(D, a) = \sum_v {BRANCH_FRACTION} {GINI}(D^{{v}})",

@@ -54,15 +54,14 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "method_mdl": (
         "The MDL penalty of a split is the bits that encode its threshold or its subsets, plus "
         "2(K - 1) for each branch beyond two, divided by the node's row count. K is the node's "
-        "class count. The net gain is the gain minus that penalty. Of the attributes with at least "
-        "the average net gain, each node splits on the one with the highest ratio of net gain to "
-        "IV. A split also costs 2K - 3 bits and the bits that encode its attribute. It is kept "
-        "only if it and the splits kept below it save more bits than they cost. Rows with a "
-        "missing value all follow one branch. A leaf's label is its most probable class, after "
-        "smoothing toward its parent.",
+        "class count. The net gain is the gain minus that penalty. Each node splits on the "
+        "highest net gain. A split also costs 2K - 3 bits and the bits that encode its attribute. "
+        "It is kept only if it and the splits kept below it save more bits than they cost. Rows "
+        "with a missing value all follow one branch. A leaf's label is its most probable class, "
+        "after smoothing toward its parent.",
         "设结点含 K 个类别。指明划分点或分组所需的比特数，加上两个之外每个分支的 2(K - 1) 比特，"
         "再除以结点的样例数，称为编码代价；信息增益减去编码代价，称为净增益。"
-        "每个结点先找出净增益不低于平均水平的属性，再从中选择增益率最高的进行划分。"
+        "每个结点按净增益最大的属性划分。"
         "每次划分另需 2K - 3 比特以及指明属性所需的比特数；只有当它连同其下保留的划分所节省的比特数"
         "超过全部代价时，才予以保留。取值缺失的样例整体进入同一个分支。"
         "叶结点先按父结点的类别比例补入少量样例，再取概率最大的类别。",
@@ -166,8 +165,8 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "tied_maximum": ("the highest {measure}", "{measure}并列最大"),
     "tied_minimum": ("the lowest {measure}", "{measure}并列最小"),
     "above_average": (
-        " of those with at least the average {gain} ({average})",
-        "在{gain}不低于平均值 {average} 的属性中，",
+        " of those with at least the average gain ({average})",
+        "在信息增益不低于平均值 {average} 的属性中，",
     ),
     "decision_unique": (
         "Split on {name}{at}: it has {best}{restriction}.",
@@ -197,13 +196,17 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "The classes tie, and the first in the table wins: {label}.",
         "样本数最多的类别不止一个，取数据集中最先出现的“{label}”。",
     ),
+    "label_sorted_tie": (
+        "The classes tie, and the first in sorted order wins: {label}.",
+        "样本数最多的类别不止一个，取排序在前的“{label}”。",
+    ),
     "label_smoothed": (
         "Smoothing toward its parent gives ({probabilities}), so {label} is most probable.",
         "按父结点的比例补入样例后，各类概率为（{probabilities}），故取“{label}”。",
     ),
     "label_smoothed_tie": (
-        "Smoothing gives a tie ({probabilities}), and the first in the table wins: {label}.",
-        "按父结点的比例补入样例后，概率并列最大（{probabilities}），取数据集中最先出现的“{label}”。",
+        "Smoothing gives a tie ({probabilities}), and the first in sorted order wins: {label}.",
+        "按父结点的比例补入样例后，概率并列最大（{probabilities}），取排序在前的“{label}”。",
     ),
     "stop_pure": ("its rows are all of one class", "全属同一类"),
     "stop_min_weight": ("it weighs no more than one row", "总权重不超过一个样例"),

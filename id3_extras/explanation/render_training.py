@@ -350,7 +350,7 @@ def collect_scores(params: TreeParams, explanation: NodeExplanation) -> dict[str
         columns["known_fraction"] = [calculation.known_fraction for calculation in calculations]
         impurities = [calculation.known.impurity for calculation in calculations]
         columns["gini_impurity" if is_gini else "entropy"] = impurities
-    if calculations and not params.uses_gain_ratio:
+    if calculations and params.criterion in ("gain", "gini"):
         impurities = [calculation.children_impurity for calculation in calculations]
         columns["gini_index" if is_gini else "conditional_entropy"] = impurities
     if calculations and params.is_mdl:
@@ -392,8 +392,7 @@ def render_decision(renderer: Renderer, params: TreeParams, explanation: NodeExp
     restriction = ""
     if params.uses_gain_ratio:
         average = format_score(fmean(candidate.net_gain for candidate in candidates))
-        gain_name = renderer.catalog[GAIN_NAMES[params.criterion]]
-        restriction = renderer.format_message("above_average", gain=gain_name, average=average)
+        restriction = renderer.format_message("above_average", average=average)
     threshold = render_threshold(renderer, selected)
     return renderer.format_message(
         f"decision_{outcome}" if len(candidates) > 1 else "decision_single",

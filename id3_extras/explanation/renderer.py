@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..export.conditions import decode_condition, format_category
 from ..export.text import format_count
-from ..tree.nodes import Edge, get_class_proportions, traverse_depth_first
+from ..tree.nodes import Edge, get_class_proportions, is_mdl_tree, traverse_depth_first
 from ..utils.core import TIE_TOLERANCE, Counts, Tree, leaf_count, list_best, sum_counts
 from ..utils.scalars import get_branch_categories, infer_column_type
 from ..utils.type_aliases import BranchKey
@@ -101,7 +101,9 @@ class Renderer(NamedTuple):
             return self.format_message("label_majority", label=label)
         most_probable = list_best(explanation.probabilities)
         if set(most_probable) == set(list_best(get_class_proportions(explanation.node))):
-            return self.format_message("label_tie", label=label)
+            root = explanation.path[0].parent if explanation.path else explanation.node
+            key = "label_sorted_tie" if is_mdl_tree(root) else "label_tie"
+            return self.format_message(key, label=label)
         scores = {name: format_score(value) for name, value in explanation.probabilities.items()}
         key = "label_smoothed_tie" if len(most_probable) > 1 else "label_smoothed"
         return self.format_message(key, label=label, probabilities=self.format_by_class(scores))

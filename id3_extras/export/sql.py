@@ -20,7 +20,7 @@ from ..utils.core import (
     Tree,
     depth,
     list_internal_nodes,
-    sort_classes,
+    sort_values,
     validate_tree,
 )
 from ..utils.datetimes import (
@@ -114,7 +114,7 @@ def to_sql(tree: Tree, table: str, *, dialect: str = "sqlite") -> str:
     tests = {id(node): format_tests(tree, node, dialect) for node in internal_nodes}
     context = QueryContext(tree, dialect, compute_node_probabilities(tree, internal_nodes), tests)
     columns = [f"{TABLE_ALIAS}.*", f"{format_prediction(context)} AS predicted"]
-    for label in sort_classes(tree):
+    for label in sort_values(tree["counts"]):
         name = quote_identifier(f"P({label})", dialect)
         columns.append(f"{format_probability(context, label)} AS {name}")
     select_list = f",\n{INDENT}".join(columns)

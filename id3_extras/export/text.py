@@ -10,7 +10,7 @@ from toolz import pluck
 
 from ..tree.nodes import NodeVisit, compute_node_probabilities, get_row_count, traverse_depth_first
 from ..tree.outline import OutlineNode, is_outline, parse_outline
-from ..utils.core import TIE_TOLERANCE, Tree, leaf_count, list_internal_nodes, sort_classes
+from ..utils.core import TIE_TOLERANCE, Tree, leaf_count, list_internal_nodes, sort_values
 from ..utils.messages import format_value
 from ..utils.validation import check_integer
 from .conditions import decode_condition, format_condition, iterate_conditions, join_conditions
@@ -103,7 +103,9 @@ def rules(tree: Tree) -> pd.DataFrame:
     table["rows"] = list(map(get_row_count, leaves))
     probabilities_by_node = compute_node_probabilities(tree, list_internal_nodes(tree))
     records = [probabilities_by_node[id(leaf)] for leaf in leaves]
-    probabilities = pd.DataFrame(records, columns=sort_classes(tree), dtype=float).fillna(0)
+    probabilities = pd.DataFrame(records, columns=sort_values(tree["counts"]), dtype=float).fillna(
+        0
+    )
     probabilities.loc[table["rows"] == 0] = math.nan  # an empty branch
     table["confidence"] = probabilities.max(axis=1)
     table = pd.concat([table, probabilities.rename(columns="P({})".format)], axis=1)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..training.frontier import Instances
-from ..utils.core import TIE_TOLERANCE, Tree, sort_classes
+from ..utils.core import TIE_TOLERANCE, Tree, sort_values
 from ..utils.segments import concatenate_records, factorize_keys, filter_records, sum_by_segment
 from ..utils.type_aliases import FloatArray, IntArray
 from .traversal import TraversedBatch, traverse_frame
@@ -46,7 +46,7 @@ def predict_class_indices(tree: Tree, data: pd.DataFrame) -> IntArray:
 
 def predict_proba(tree: Tree, data: pd.DataFrame) -> pd.DataFrame:
     """Return the class probabilities of each row, with the classes in ascending order."""
-    classes = sort_classes(tree)
+    classes = sort_values(tree["counts"])
     return pd.DataFrame(predict_proba_array(tree, data, classes), data.index, classes, copy=False)
 
 
@@ -80,7 +80,7 @@ def predict_all(tree: Tree, data: pd.DataFrame) -> Predictions:
     frame = pd.DataFrame(np.hstack(probabilities).T, data.index, list(tree["counts"]), copy=False)
     return Predictions(
         labels=make_label_series(tree, np.concatenate(class_indices), data.index),
-        probabilities=frame.reindex(columns=sort_classes(tree)),
+        probabilities=frame.reindex(columns=sort_values(tree["counts"])),
         terminals=TerminalNodes(arrays.nodes, *concatenate_records(terminals)),
     )
 

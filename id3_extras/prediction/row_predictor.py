@@ -8,7 +8,7 @@ from toolz import keymap
 
 from ..preprocessing.dataset import MAX_EXACT_ROW_COUNT
 from ..tree.nodes import compute_node_probabilities, get_row_count
-from ..utils.core import Row, Tree, argmax, get_children, normalize_counts, sort_classes
+from ..utils.core import Row, Tree, argmax, get_children, normalize_counts, sort_values
 from ..utils.datetimes import compare_with_threshold
 from ..utils.scalars import get_branch_categories, to_python_scalar
 from ..utils.type_aliases import BranchKey, Probabilities, Scalar
@@ -49,7 +49,7 @@ def predict_row(tree: Tree, row: Row) -> Scalar:
 def predict_row_proba(tree: Tree, row: Row) -> Probabilities:
     """Return the class probabilities of ``row``, in ascending order of class."""
     probabilities = average_probabilities(tree, traverse_row(tree, row))
-    return {label: probabilities[label] for label in sort_classes(tree)}
+    return {label: probabilities[label] for label in sort_values(tree["counts"])}
 
 
 def traverse_row(tree: Tree, row: Row) -> RowTraversal:

@@ -1,4 +1,4 @@
-"""Quantile bins for the MDL criterion, so that a long column of floats need not be sorted."""
+"""Quantile bins for the MDL criterion, so that a long column of floats has few codes."""
 
 from __future__ import annotations
 
@@ -11,8 +11,7 @@ from ..utils.type_aliases import FloatArray, IntArray
 from .encoding import MISSING_CODE, EncodedColumn, encode_column
 
 MIN_BINNED_ROW_COUNT = 50_000
-SAMPLE_SIZE = 10_000  # rows from which the edges are chosen
-SAMPLE_SEED = 0
+SAMPLE_SIZE = 10_000  # evenly spaced order statistics, from which the edges are chosen
 MAX_EDGE_COUNT = 128
 # From 0 to 1, and closer together at both ends, where a rare class is often found.
 EDGE_QUANTILES = (1 - np.cos(np.linspace(0, np.pi, MAX_EDGE_COUNT))) / 2
@@ -24,7 +23,7 @@ def encode_with_bins(column: pd.Series) -> EncodedColumn:
     if len(column) < MIN_BINNED_ROW_COUNT or column.dtype.kind != "f":
         return encode_column(column)
     numbers = to_numeric_column(column).values
-    sample = np.random.default_rng(SAMPLE_SEED).choice(numbers, SAMPLE_SIZE)
+    sample = np.sort(numbers).take(np.linspace(0, len(numbers) - 1, SAMPLE_SIZE).astype(int))
     sample_values = np.unique(sample[np.isfinite(sample)])
     # Integers are encoded exactly, because identifier detection counts their distinct values.
     has_fractions = (sample_values != sample_values.round()).any()

@@ -14,7 +14,13 @@ from ..utils.runtime import map_in_threads
 from ..utils.type_aliases import BoolArray, FloatArray, IntArray, Scalar
 from ..utils.validation import check_column_names, check_nonempty_frame
 from .binning import encode_with_bins
-from .encoding import MISSING_CODE, EncodedColumn, encode_categorical, encode_column
+from .encoding import (
+    MISSING_CODE,
+    EncodedColumn,
+    encode_categorical,
+    encode_column,
+    sort_categories,
+)
 
 # Up to this many training rows, no fractional instance is dropped, exactly as in id3.py.
 MAX_EXACT_ROW_COUNT = 100
@@ -25,7 +31,7 @@ class Dataset(NamedTuple):
 
     frame: pd.DataFrame  # the rows that have a class and a positive weight
     target: Hashable  # name of the class column
-    classes: list[Scalar]  # (class_count,) in order of appearance
+    classes: list[Scalar]  # (class_count,) in order of appearance; for MDL, sorted
     y: IntArray  # (row_count,) class index
     sample_weight: FloatArray  # (row_count,)
     unit_weight: float  # the weight that counts as one row: 1, or the smallest weight if lower
@@ -42,11 +48,11 @@ def encode_dataset(
     target: Hashable,
     attributes: list[Hashable],
     sample_weight: FloatArray | None = None,
-    use_bins: bool = False,
+    is_mdl: bool = False,
 ) -> Dataset:
     """Encode ``target``, by default the last column, and ``attributes``.
 
-    With ``use_bins``, long columns of floats are binned.
+    With ``is_mdl``, classes and categories are sorted, and long columns of floats are binned.
     """
     check_nonempty_frame(data)
     target = data.columns[-1] if target is None else target
@@ -57,13 +63,13 @@ def encode_dataset(
     labels = encode_categorical(data[target], keep_order=False)
     if not (labels.codes.all() and sample_weight.all()):
         is_usable = mark_usable_rows(labels, sample_weight, target)
-        return encode_dataset(
-            data[is_usable], target, attributes, sample_weight[is_usable], use_bins
-        )
+        return encode_dataset(data[is_usable], target, attributes, sample_weight[is_usable], is_mdl)
+    if is_mdl:
+        labels = sort_categories(labels)
     classes = list(labels.values[1:])
     y = labels.codes - 1
     raw_columns = [data[attribute] for attribute in attributes]
-    encode = encode_with_bins if use_bins else encode_column
+    encode = encode_for_mdl if is_mdl else encode_column
     columns = map_in_threads(encode, raw_columns, element_count=len(y) * len(attributes))
     return Dataset(
         frame=data,
@@ -76,6 +82,13 @@ def encode_dataset(
         columns=columns,
         joint_codes=compute_joint_codes(columns, y, len(classes)),
     )
+
+
+def encode_for_mdl(column: pd.Series) -> EncodedColumn:
+    """Encode an attribute with codes that do not depend on the order of the rows."""
+    encoded = encode_with_bins(column)
+    has_own_order = encoded.is_ordered or getattr(column.dtype, "ordered", False)
+    return encoded if has_own_order else sort_categories(encoded)
 
 
 def warn_on_numeric_text_columns(dataset: Dataset) -> None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from ..utils.core import compute_midpoint
+from ..utils.core import compute_midpoint, sort_values
 from ..utils.datetimes import (
     Time,
     compute_time_midpoint,
@@ -79,6 +79,19 @@ def encode_categorical(column: pd.Series, keep_order: bool = True) -> EncodedCol
     if len(set(values)) < len(values):  # such as a date, and the same date as text
         return encode_categorical(column.astype(object).map(to_python_scalar))
     return EncodedColumn(shift_codes(codes, len(values)), values)
+
+
+def sort_categories(column: EncodedColumn) -> EncodedColumn:
+    """Renumber the categories in ascending order, which does not depend on the order of the rows.
+
+    >>> encoded = sort_categories(encode_categorical(pd.Series(["b", "a", None, "b"])))
+    >>> encoded.codes.tolist(), encoded.values
+    ([2, 1, 0, 2], [None, 'a', 'b'])
+    """
+    values = [None, *sort_values(column.values[1:])]
+    code_by_value = {value: code for code, value in enumerate(values)}
+    new_codes = np.array([code_by_value[value] for value in column.values], column.codes.dtype)
+    return EncodedColumn(new_codes.take(column.codes), values)
 
 
 def encode_ordered(column: pd.Series, reference_time: Time | None) -> EncodedColumn:

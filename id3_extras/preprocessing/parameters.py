@@ -32,7 +32,7 @@ class TreeParams(NamedTuple):
     @property
     def uses_gain_ratio(self) -> bool:
         """Return whether the gain is divided by the split information."""
-        return self.criterion in ("gain_ratio", "mdl")
+        return self.criterion == "gain_ratio"
 
 
 def validate_params(

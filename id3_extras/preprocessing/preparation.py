@@ -36,8 +36,8 @@ def prepare_training(
         target = select_default_target(data, weight_info, weights)
     check_column_names([target], data.columns)
     selected_attributes = select_attributes(data, target, attributes, weight_info)
-    use_bins = options.get("criterion") == "mdl"
-    dataset = encode_dataset(data, target, selected_attributes, weight_info.values, use_bins)
+    is_mdl = options.get("criterion") == "mdl"
+    dataset = encode_dataset(data, target, selected_attributes, weight_info.values, is_mdl)
     dataset = dataset._replace(has_frequency_weights=weight_info.are_frequencies)
     params = validate_params(dataset, **options)
     if params.is_mdl:

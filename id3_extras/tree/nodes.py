@@ -82,6 +82,14 @@ def list_nodes(tree: Tree, internal_nodes: list[Tree]) -> list[Tree]:
     return [tree, *concat(map(get_children, internal_nodes))]
 
 
+def is_mdl_tree(tree: Tree) -> bool:
+    """Return whether ``tree`` follows the MDL criterion's rules for probabilities and routing.
+
+    Its "criterion" does not tell, because a tree of JSON version 3 follows the book's rules.
+    """
+    return "prior" in tree
+
+
 def get_row_count(node: Tree) -> float:
     """Return the weighted number of training rows at ``node``."""
     return sum_counts(node["counts"])

@@ -54,7 +54,7 @@ filter_splits = id3._filter_splits
 find_kept_splits = id3._find_kept_splits
 get_children = id3._get_children
 list_internal_nodes = id3._list_internal_nodes
-sort_classes = id3._sort_classes
+sort_values = id3._sort_values
 validate_tree = id3._validate_tree
 
 # Columns.

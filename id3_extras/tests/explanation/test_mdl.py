@@ -103,7 +103,7 @@ def test_tie_resolved_by_smoothing_is_explained(two_way):
         english.count(f"(k: {k:.3f}, m: {1 - k:.3f}), so m is most probable") == 2
     )  # and in pruning
     assert f"（k：{k:.3f}，m：{1 - k:.3f}），故取“m”" in chinese
-    assert "first in the table" not in english and "最先出现" not in chinese
+    assert "the first in" not in english and "排序在前" not in chinese
 
 
 def test_non_majority_label_is_explained():
@@ -115,11 +115,11 @@ def test_non_majority_label_is_explained():
 
 def test_remaining_tie_goes_to_first_class():
     english, _ = explain_in_both_languages(make_repeated_table(a="ppqqrr", y="kmkkmm"))
-    assert "8 rows (k: 4, m: 4). The classes tie, and the first in the table wins: k." in english
+    assert "8 rows (k: 4, m: 4). The classes tie, and the first in sorted order wins: k." in english
     english, _ = explain_in_both_languages(
         make_repeated_table(a="pppqqqqqq", y="nkmkkkmmm"), min_gain=0
     )
-    assert "gives a tie (n: " in english and "first in the table wins: k" in english
+    assert "gives a tie (k: " in english and "first in sorted order wins: k" in english
 
 
 @BOTH_SPLIT_TYPES

@@ -47,13 +47,13 @@ def iterate_subset_splits(rows, name, values, classes):
 def find_best_split(data, rows, name, two_way):
     """Return an attribute's best split of some rows, if it has two values among them."""
     present = {row[name] for row in rows}
-    values = [value for value in [None, *data[name].dropna().unique()] if value in present]
+    values = [value for value in [None, *sorted(set(data[name].dropna()))] if value in present]
     if len(values) < 2:
         return None
     if data[name].dtype.kind in "if":
         splits = iterate_threshold_splits(values)
     elif two_way:
-        splits = iterate_subset_splits(rows, name, values, list(data["y"].unique()))
+        splits = iterate_subset_splits(rows, name, values, sorted(set(data["y"])))
     else:
         splits = [
             ([[value] for value in values], 2 * (len(values) - 2) * (len(count_classes(rows)) - 1))
@@ -65,8 +65,7 @@ def find_best_split(data, rows, name, two_way):
             compute_total_entropy(rows) - sum(map(compute_total_entropy, parts)) - penalty
         ) / len(rows)
         scored_splits.append({"name": name, "parts": parts, "net": net_gain})
-    best = select_first_best(scored_splits, lambda split: split["net"])
-    return best | {"ratio": best["net"] / compute_impurity(list(map(len, best["parts"])))}
+    return select_first_best(scored_splits, lambda split: split["net"])
 
 
 def grow_subtree(data, rows, two_way):
@@ -77,9 +76,7 @@ def grow_subtree(data, rows, two_way):
     )
     if len(counts) == 1 or not candidates:
         return 0, make_canonical_node(counts)
-    average = sum(split["net"] for split in candidates) / len(candidates)
-    above_average = [split for split in candidates if split["net"] >= average - TOLERANCE]
-    best = select_first_best(above_average, lambda split: split["ratio"])
+    best = select_first_best(candidates, lambda split: split["net"])
     child_savings, children = zip(*(grow_subtree(data, part, two_way) for part in best["parts"]))
     saved_bits = (
         best["net"] * len(rows)

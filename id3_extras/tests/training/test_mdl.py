@@ -37,14 +37,25 @@ def test_mdl_matches_oracle(seed, two_way):
     )
 
 
-def test_mdl_requires_average_net_gain():
+@pytest.mark.parametrize("two_way", [False, True])
+def test_mdl_selects_net_gain_over_gain_ratio(two_way):
     y = np.arange(400) < 200
-    data = pd.DataFrame(
-        {"rare": np.arange(400) < 80, "even": y ^ (np.arange(400) % 5 == 0), "y": y}
-    )
-    assert id3.gain_ratio(data, "rare") > id3.gain_ratio(data, "even")
+    data = pd.DataFrame({"rare": np.arange(400) < 60, "even": y ^ (np.arange(400) % 4 == 0)})
+    data = data.assign(noise=np.arange(400) % 3, y=y)
+    assert build_tree(data, criterion="gain_ratio")["attribute"] == "rare"
     assert id3.gain(data, "rare") < id3.gain(data, "even")
-    assert build_mdl_tree(data)["attribute"] == "even"
+    assert build_mdl_tree(data, two_way=two_way)["attribute"] == "even"
+
+
+@pytest.mark.parametrize("two_way", [False, True])
+@pytest.mark.parametrize("seed", range(10))
+def test_mdl_tree_is_independent_of_row_order(seed, two_way):
+    data = make_noisy_table(300, seed, missing_rate=0.1)
+    data.insert(0, "wide", np.random.default_rng(seed).choice(list("ghijklmnopqr"), len(data)))
+    data["y"] = (data["y"] + 3 * data["wide"].isin(list("ghij"))) % (2 + seed)
+    tables = [data, data.sample(frac=1, random_state=seed)]
+    first, second = (id3.to_json(build_mdl_tree(table, two_way=two_way)) for table in tables)
+    assert first == second
 
 
 @pytest.mark.parametrize(("outlier_index", "leaves"), [(0, 2), (4, 1)])
@@ -97,7 +108,7 @@ def test_small_subsets_have_low_penalty():
     tree = build_mdl_tree(pd.DataFrame(rows, columns=["a", "y"]))
     probabilities = predict_proba(tree, pd.DataFrame({"a": ["A", "B", "rare 7", "new"]}))[True]
     assert probabilities.tolist() == approx([0.9, 0.1, 0.5, 0.5], abs=0.025)
-    assert sorted(list_conditions(tree)) == ["a = A", "a = B", "a not in {B, A}"]
+    assert sorted(list_conditions(tree)) == ["a = A", "a = B", "a not in {A, B}"]
 
 
 # Missing values -----------------------------------------------------------------------------------
@@ -165,7 +176,7 @@ def test_other_columns_decide_for_unseen_category():
     data = pd.DataFrame(rows, columns=["country", "age", "y"])
     data["y"] = np.select([data["country"] == "US", data["age"] > 40], ["us", "old"], "young")
     tree = build_mdl_tree(data)
-    assert "country in {FR, DE, UK} and age > 40.0" in list_conditions(tree)
+    assert "country in {DE, FR, UK} and age > 40.0" in list_conditions(tree)
     assert [predict_as_row_and_frame(tree, {"country": "JP", "age": age}) for age in (20, 60)] == [
         "young",
         "old",

@@ -110,6 +110,11 @@ def test_counts_are_those_of_rows_that_satisfy_thresholds(noisy_table):
     assert model.tree_ == id3.prune(tree, max_leaves=15)
 
 
+def test_binned_tree_is_independent_of_row_order(noisy_table):
+    shuffled = noisy_table.sample(frac=1, random_state=0)
+    assert id3.build_tree(shuffled, **MDL_OPTIONS) == id3.build_tree(noisy_table, **MDL_OPTIONS)
+
+
 def test_explanation_adds_up_to_scores_of_grower(noisy_table):
     options = MDL_OPTIONS | {"max_depth": 2}
     text = id3.explain(noisy_table, **options)
