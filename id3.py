@@ -430,7 +430,7 @@ def predict(tree: Tree, data: pd.DataFrame | Row) -> Any:
     >>> predict(build_tree(watermelon()), {"纹理": "稍糊", "触感": "软粘"})
     '是'
     """
-    _validate_tree(tree)
+    _validate_book_tree(tree)
     if isinstance(data, pd.DataFrame):
         labels = [_argmax(_predict_node_proba(tree, row)) for row in data.to_dict("records")]
         return pd.Series(labels, data.index, name="predicted")
@@ -444,7 +444,7 @@ def predict_proba(tree: Tree, data: pd.DataFrame | Row) -> Any:
     >>> predict_proba(build_tree(watermelon(), max_depth=1), {"纹理": "稍糊"})
     {'否': 0.8, '是': 0.2}
     """
-    _validate_tree(tree)
+    _validate_book_tree(tree)
     classes = _sort_values(tree["counts"])
     if isinstance(data, pd.DataFrame):
         records = [_predict_node_proba(tree, row) for row in data.to_dict("records")]
@@ -484,9 +484,6 @@ def _get_branch_weights(node: Tree, row: Row) -> dict[Any, float]:
     if "branches" not in node:
         return {}
     branch_sizes = {key: _sum_counts(child["counts"]) for key, child in node["branches"].items()}
-    has_category_subsets = tuple in map(type, branch_sizes)
-    if has_category_subsets or "prior" in node or isinstance(node.get("threshold"), str):
-        raise ValueError(f"a tree with criterion='mdl', two_way=True or dates {_NEEDS_EXTRAS}")
     value = _get_column(row, node["attribute"])
     if pd.isna(value):
         return _normalize_counts(branch_sizes)
@@ -507,7 +504,7 @@ def _sort_values(values: Iterable[Any]) -> list[Any]:
 
 # Maps an internal node to how much better its children, as leaves, are than the node as a leaf.
 _Improvement: TypeAlias = Callable[[Tree], float]
-_LEAF_KEYS = {"target", "criterion", "prior", "weighted", "label", "counts"}
+_SPLIT_KEYS = {"attribute", "threshold", "branches", "gaps", "rest", "flag"}
 
 
 @_dispatchable
@@ -600,7 +597,7 @@ def _filter_splits(node: Tree, should_keep: Callable[[Tree], bool]) -> Tree:
     if "branches" not in node:
         return copy
     if not should_keep(node):
-        return {key: copy[key] for key in node if key in _LEAF_KEYS}
+        return {key: copy[key] for key in node if key not in _SPLIT_KEYS}
     branches = {key: _filter_splits(child, should_keep) for key, child in node["branches"].items()}
     return copy | {"branches": branches}
 
@@ -990,7 +987,7 @@ def _prepare_test_rows(
     tree: Tree, data: pd.DataFrame, target: Hashable
 ) -> tuple[pd.DataFrame, Hashable]:
     """Return the labeled rows of a test or validation set, and the name of its class column."""
-    _validate_tree(tree)
+    _validate_book_tree(tree)
     target = _resolve_target(data, tree.get("target") if target is None else target)
     classes = list(tree["counts"])
     labels = _list_categories(_get_column(data, target))
@@ -1020,6 +1017,18 @@ def _validate_tree(tree: Tree) -> None:
         raise TypeError(
             "tree must be a dict with 'label' and 'counts', from build_tree or an estimator's "
             f"tree_, got {type(tree).__name__}"
+        )
+
+
+def _validate_book_tree(tree: Tree) -> None:
+    """Raise ValueError for a tree from id3_extras, which this file would predict wrongly."""
+    _validate_tree(tree)
+    nodes = _list_internal_nodes(tree)
+    has_subsets = any(isinstance(key, tuple) for node in nodes for key in node["branches"])
+    has_dates = any(isinstance(node.get("threshold"), str) for node in nodes)
+    if has_subsets or has_dates or tree.keys() & _EXTRAS_TREE_KEYS:
+        raise ValueError(
+            f"a tree with criterion='mdl', distill, two_way, class weights or dates {_NEEDS_EXTRAS}"
         )
 
 
@@ -1079,9 +1088,10 @@ def watermelon(version: str = "2.0") -> pd.DataFrame:
 # same results, except that it drops tiny fractional instances.
 # The package also provides the names in _EXTRAS.
 
-__version__ = "5.0.0"
+__version__ = "6.0.0"
 _EXTRAS = """ID3Classifier check_tree decision_path explain from_json main plot read_table rules
 to_json to_sql to_text""".split()
+_EXTRAS_TREE_KEYS = {"prior", "probabilities", "weighted", "class_weights"}
 _NEEDS_EXTRAS = "needs id3_extras: copy that directory next to id3.py, or pip install both"
 __all__ = """entropy conditional_entropy gain gain_ratio gini_index split best_threshold build_tree
 predict predict_proba accuracy pre_prune prune depth leaf_count outline to_dot watermelon

@@ -147,6 +147,7 @@ def main(directory):
         "business": {f"scikit-learn, {MAX_LEAVES} leaves": make_peer(max_leaf_nodes=MAX_LEAVES)},
     }
     small_models = {
+        "ID3Classifier(distill=True)": id3.ID3Classifier(distill=True),
         f"ID3Classifier(max_leaves={MAX_LEAVES})": id3.ID3Classifier(max_leaves=MAX_LEAVES),
         f"shrinkage, {MAX_LEAVES} leaves": make_tuned_peer(ShrunkTree(), SHRINKAGE_GRID),
     }

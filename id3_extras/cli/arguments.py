@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..export.sql import DIALECTS
-from ..preprocessing.parameters import CRITERIA, MDL_OPTIONS
+from ..preprocessing.parameters import CRITERIA, DISTILLED_LEAF_COUNT, MDL_OPTIONS
 from ..utils.core import VERSION
 from ..utils.messages import Message, Parameter, format_list
 
@@ -39,6 +39,7 @@ TRAINING_OPTIONS = (
     "ignore",
     "categorical",
     "real_data",
+    "distill",
     "balanced",
     "folds",
     "group",
@@ -141,13 +142,19 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         **FLAG,
         help="binary splits with minimum description length pruning: --criterion mdl --two-way",
     )
-    add_option("--balanced", **FLAG, help="give every class the same total weight")
+    add_option(
+        "--distill",
+        **FLAG,
+        help="use a tree that imitates gradient boosting, if it cross-validates better; implies "
+        f"--real-data and, by default, --max-leaves {DISTILLED_LEAF_COUNT}",
+    )
+    add_option("--balanced", **FLAG, help="predict as if all classes were equally frequent")
     add_option("--target", metavar="COLUMN", help="the class column (default: the last column)")
     add_option("--ignore", **COLUMN_LIST, help="exclude these columns")
     add_option(
         "--group",
         metavar="COLUMN",
-        help="exclude this column, and keep each of its values within one fold of --folds",
+        help="exclude this column, and keep each of its values within one cross-validation fold",
     )
     add_option(
         "--categorical", **COLUMN_LIST, help="treat these numeric or date columns as categorical"
@@ -280,7 +287,9 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         args.check = expand_wildcards(args.check)
         validate_grading_options(args)
     validate_combination(args)
-    if args.real_data:
+    if args.distill and args.max_leaves is None:
+        args.max_leaves = DISTILLED_LEAF_COUNT
+    if args.real_data or args.distill:
         vars(args).update(MDL_OPTIONS | get_specified_options(args, BUILD_TREE_OPTIONS))
     for path in args.output:
         validate_output_path(path, args)
@@ -323,6 +332,11 @@ def validate_combination(args: argparse.Namespace) -> None:
     explain_options = list(get_specified_options(args, EXPLAIN_OPTIONS))
     if explain_options and not (args.explain or args.check):
         raise ValueError(f"{format_option(explain_options[0])} requires --explain")
+    if args.distill and args.explain:
+        raise ValueError(
+            "the worked solution (--explain or .md output) cannot describe --distill, whose splits "
+            "come from a teacher model; use --real-data"
+        )
     if args.dialect and ".sql" not in args.output_suffixes:
         raise ValueError("--dialect requires --output with the suffix .sql")
     if args.folds is not None and args.folds < MIN_FOLD_COUNT:

@@ -13,10 +13,9 @@ from ..explanation import Explanation, explain
 from ..export.sql import to_sql
 from ..export.text import to_text
 from ..io.records import Dialect, get_message
-from ..training.grower import fit_tree
 from ..tree.nodes import compute_importances
 from ..tree.serialization import from_json
-from ..utils.core import Tree, build_tree, leaf_count, pre_prune, prune
+from ..utils.core import Tree
 from ..utils.messages import Message
 from .arguments import (
     BUILD_TREE_OPTIONS,
@@ -37,15 +36,14 @@ from .inputs import (
     read_validation_table,
     report_target,
 )
-from .metrics import cross_validate
 from .reports import (
-    format_cross_validation_report,
     format_importances,
     format_predictions,
     format_test_report,
 )
 from .scored_table import iterate_scored_chunks
 from .table_formats import encode_table
+from .training import prune_tree, run_cross_validation, train_tree, warn_if_oversized
 from .writers import (
     encode_text,
     encode_tree,
@@ -54,7 +52,6 @@ from .writers import (
     write_atomically,
 )
 
-MAX_READABLE_LEAF_COUNT = 100  # a larger tree gives an overfitting warning
 EXIT_SUCCESS = 0
 EXIT_ERROR = 1
 EXIT_INTERRUPTED = 130  # 128 + SIGINT
@@ -109,7 +106,7 @@ def run_command(args: Namespace) -> list[str]:
         groups = training.data[args.group] if args.group else None
         if args.group:
             training = training._replace(data=training.data.drop(columns=args.group))
-        unpruned_tree = train_tree(training.data, args.target, args)
+        unpruned_tree = train_tree(training.data, args.target, groups, args)
         report_target(unpruned_tree["target"], args)
         if len(training.data.columns) == 1:
             print_diagnostic("the table has one column; if it should have more, pass --separator")
@@ -121,7 +118,7 @@ def run_command(args: Namespace) -> list[str]:
 
     sections = build_evaluation_reports(tree, training_dialect, args)
     if training is not None and args.folds:
-        report = run_cross_validation(training.data, tree["target"], groups, validation, args)
+        report = run_cross_validation(tree, training.data, groups, validation, args)
         sections.insert(0, report)
     explanation = None
     if training is not None and args.explain:
@@ -129,55 +126,6 @@ def run_command(args: Namespace) -> list[str]:
         if ".md" not in args.output_suffixes:
             sections.insert(0, explanation)
     return write_outputs(tree, sections, explanation, training_dialect, args)
-
-
-def train_tree(data: pd.DataFrame, target: Hashable, args: Namespace) -> Tree:
-    """Grow a tree. Growth of a binary tree stops early if --max-leaves is the only pruning."""
-    options = get_specified_options(args, BUILD_TREE_OPTIONS)
-    has_other_pruning = bool(get_specified_options(args, ["prune", "pre_prune", "alpha"]))
-    max_leaves = args.max_leaves if args.two_way and not has_other_pruning else None
-    if args.balanced or max_leaves:
-        return fit_tree(data, target, balanced=args.balanced, max_leaves=max_leaves, **options)
-    return build_tree(data, target, **options)
-
-
-def prune_tree(tree: Tree, validation: LabeledTable | None, args: Namespace) -> Tree:
-    """Apply --pre-prune or --prune, then --alpha, then --max-leaves."""
-    if validation is not None:
-        prune_by_validation = pre_prune if args.pre_prune else prune
-        tree = prune_by_validation(tree, validation.data, validation.target)
-    elif args.prune:
-        tree = prune(tree)
-    options = get_specified_options(args, PRUNE_OPTIONS)
-    return prune(tree, **options) if options else tree
-
-
-def warn_if_oversized(tree: Tree) -> None:
-    """Suggest --real-data if a tree that was grown without MDL pruning is too large to read."""
-    if leaf_count(tree) > MAX_READABLE_LEAF_COUNT and tree.get("criterion") != "mdl":
-        print_diagnostic(
-            f"the tree has {leaf_count(tree):,} leaves and may be overfitted; "
-            "for a readable tree, train with --real-data --max-leaves 15"
-        )
-
-
-def run_cross_validation(
-    data: pd.DataFrame,
-    target: Hashable,
-    groups: pd.Series | None,
-    validation: LabeledTable | None,
-    args: Namespace,
-) -> str:
-    """Cross-validate the training and pruning options in ``args``, and return the report."""
-
-    def train_fold(training_rows: pd.DataFrame) -> Tree:
-        """Grow and prune the tree for one fold."""
-        return prune_tree(train_tree(training_rows, target, args), validation, args)
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # already issued for the full table
-        metrics = cross_validate(train_fold, data, target, args.folds, groups)
-    return format_cross_validation_report(metrics, args.folds, data[target])
 
 
 def build_explanation(

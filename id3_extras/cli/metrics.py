@@ -8,15 +8,14 @@ from collections.abc import Callable, Hashable
 from statistics import mean
 from typing import Any, NamedTuple, cast
 
-import numpy as np
 import pandas as pd
 
 from ..prediction.predictor import Predictions, predict_all
+from ..preprocessing.folds import assign_folds
 from ..utils.core import Tree
 from ..utils.scalars import to_python_scalar
-from ..utils.type_aliases import BoolArray, IntArray
-
-FOLD_SEED = 0  # fixed, so that cross-validation is reproducible
+from ..utils.type_aliases import BoolArray
+from .writers import track_progress
 
 
 class ClassificationMetrics(NamedTuple):
@@ -24,7 +23,7 @@ class ClassificationMetrics(NamedTuple):
 
     confusion: Counter[tuple[Any, Any]]  # row count by (actual class, predicted class)
     baseline_correct_count: int  # rows that belong to the majority class
-    auc: float | None  # macro-averaged one-vs-rest ROC AUC; None if the rows have only one class
+    aucs: list[float]  # macro-averaged one-vs-rest ROC AUC of each fold that has several classes
 
     @property
     def correct_count(self) -> int:
@@ -69,10 +68,11 @@ def compute_metrics(
 ) -> ClassificationMetrics:
     """Score ``predictions`` and the baseline against ``y_true``, of shape (row_count,)."""
     true_labels = list(map(to_python_scalar, y_true.tolist()))
+    auc = compute_macro_auc(predictions.probabilities, true_labels)
     return ClassificationMetrics(
         confusion=Counter(zip(true_labels, predictions.labels.tolist())),
         baseline_correct_count=true_labels.count(to_python_scalar(majority_class)),
-        auc=compute_macro_auc(predictions.probabilities, true_labels),
+        aucs=[] if auc is None else [auc],
     )
 
 
@@ -94,7 +94,7 @@ def compute_macro_auc(probabilities: pd.DataFrame, true_labels: list[Any]) -> fl
 def compute_auc(scores: pd.Series, is_positive: BoolArray) -> float:
     """Return the ROC AUC, from the Mann-Whitney U statistic. Both arguments are (row_count,).
 
-    >>> compute_auc(pd.Series([0.9, 0.4, 0.4, 0.1]), np.array([True, True, False, False]))
+    >>> compute_auc(pd.Series([0.9, 0.4, 0.4, 0.1]), pd.array([True, True, False, False]))
     0.875
     """
     positive_count = int(is_positive.sum())
@@ -111,7 +111,7 @@ def cross_validate(
     fold_count: int,
     groups: pd.Series | None,
 ) -> ClassificationMetrics:
-    """Run stratified k-fold cross-validation. Sum the counts of the folds, and average the AUCs.
+    """Run stratified k-fold cross-validation. Sum the counts of the folds, and list their AUCs.
 
     Rows with the same value in the (row_count,) ``groups`` are in the same fold.
     """
@@ -120,49 +120,25 @@ def cross_validate(
         raise ValueError(
             f"--folds must be at most the number of labeled rows ({len(data)}), got {fold_count}"
         )
-    if groups is None:
-        fold_indices = assign_stratified_folds(data[target], fold_count)
-    else:
-        fold_indices = assign_group_folds(data[target], groups.loc[data.index], fold_count)
+    groups = None if groups is None else groups.loc[data.index]
+    if groups is not None and fold_count > (group_count := groups.nunique(dropna=False)):
+        raise ValueError(
+            f"--folds must be at most the number of groups ({group_count}), got {fold_count}"
+        )
+    fold_indices = assign_folds(data[target], groups, fold_count)
     majority_class = find_majority_class(data[target])
     fold_metrics = []
-    for fold_index in range(fold_count):
+    for fold_index in track_progress(range(fold_count), "cross-validating"):
         is_held_out = fold_indices == fold_index
         tree = train_tree(data[~is_held_out])
         test_rows = data[is_held_out]
         predictions = predict_all(tree, test_rows)
         fold_metrics.append(compute_metrics(predictions, test_rows[target], majority_class))
-    aucs = [metrics.auc for metrics in fold_metrics if metrics.auc is not None]
     return ClassificationMetrics(
         confusion=sum((metrics.confusion for metrics in fold_metrics), Counter()),
         baseline_correct_count=sum(metrics.baseline_correct_count for metrics in fold_metrics),
-        auc=mean(aucs) if aucs else None,
+        aucs=[auc for metrics in fold_metrics for auc in metrics.aucs],
     )
-
-
-def assign_stratified_folds(labels: pd.Series, fold_count: int) -> IntArray:
-    """Return the (row_count,) fold indices: shuffle each class, and assign its rows round-robin.
-
-    >>> fold_indices = assign_stratified_folds(pd.Series(list("aaabbb")), fold_count=3)
-    >>> np.sort(fold_indices.reshape(2, 3)).tolist()
-    [[0, 1, 2], [0, 1, 2]]
-    """
-    permutation = np.random.RandomState(FOLD_SEED).permutation(len(labels))
-    class_codes, _ = pd.factorize(labels)
-    order = np.lexsort((permutation, class_codes))
-    return order.argsort() % fold_count
-
-
-def assign_group_folds(labels: pd.Series, groups: pd.Series, fold_count: int) -> IntArray:
-    """Return the (row_count,) fold indices, with groups stratified by their first label."""
-    group_codes, distinct_groups = pd.factorize(groups, use_na_sentinel=False)
-    if fold_count > len(distinct_groups):
-        raise ValueError(
-            f"--folds must be at most the number of groups ({len(distinct_groups)}), "
-            f"got {fold_count}"
-        )
-    _, first_row_indices = np.unique(group_codes, return_index=True)
-    return assign_stratified_folds(labels.iloc[first_row_indices], fold_count).take(group_codes)
 
 
 def find_majority_class(labels: pd.Series) -> Hashable:

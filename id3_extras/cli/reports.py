@@ -4,10 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable
 from functools import cache
+from statistics import mean
 from typing import Any
 
 import pandas as pd
-from toolz import unique
+from toolz import dissoc, unique
 
 from ..backend import predict
 from ..export.text import format_count, format_percent, iterate_rules
@@ -18,9 +19,11 @@ from ..tree.nodes import (
     compute_minority_rate,
     compute_node_probabilities,
     get_class_proportions,
+    get_majority_class,
     get_minority_name,
 )
 from ..utils.core import Tree, leaf_count, list_internal_nodes
+from ..utils.datetimes import get_threshold_type
 from ..utils.messages import format_value
 from ..utils.scalars import to_python_scalar
 from ..utils.type_aliases import Scalar
@@ -46,8 +49,8 @@ def format_test_report(tree: Tree, data: pd.DataFrame, target: Hashable) -> str:
     """Return the metrics, the confusion matrix and, for a small tree, the rule table."""
     predictions = predict_all(tree, data)
     y_true = data[target]
-    # The root label of a weighted tree need not be the most frequent class.
-    majority_class = find_majority_class(y_true) if "weighted" in tree else tree["label"]
+    # The counts of a weighted tree do not tell the most frequent class.
+    majority_class = find_majority_class(y_true) if "weighted" in tree else get_majority_class(tree)
     metrics = compute_metrics(predictions, y_true, majority_class)
     report = format_metrics(metrics, majority_class, list(tree["counts"]))
     if 1 < leaf_count(tree) <= MAX_REPORTED_RULE_COUNT:
@@ -56,12 +59,27 @@ def format_test_report(tree: Tree, data: pd.DataFrame, target: Hashable) -> str:
 
 
 def format_cross_validation_report(
-    metrics: ClassificationMetrics, fold_count: int, y_true: pd.Series
+    tree: Tree, metrics: ClassificationMetrics, fold_count: int, y_true: pd.Series
 ) -> str:
     """Return the --folds report. ``y_true`` has the (row_count,) labels of the full table."""
     classes = list(map(to_python_scalar, y_true.dropna().unique().tolist()))
     report = format_metrics(metrics, find_majority_class(y_true), classes)
-    return f"cross-validated over {fold_count} folds (stratified k-fold)\n{report}"
+    heading = f"cross-validated over {fold_count} folds (stratified k-fold)"
+    return "\n".join([heading, *list_date_warnings(tree), report])
+
+
+def list_date_warnings(tree: Tree) -> list[str]:
+    """Return a line for each date column that ``tree`` splits on. Folds ignore the time order."""
+    names = unique(
+        node["attribute"]
+        for node in list_internal_nodes(tree)
+        if get_threshold_type(node.get("threshold")) == "dates"
+    )
+    return [
+        f"the tree splits on the date {name!r}: later rows all take one branch, so this score is "
+        "optimistic for them; score a later period with --test, or use --ignore"
+        for name in names
+    ]
 
 
 def format_metrics(
@@ -83,12 +101,14 @@ def format_summary(metrics: ClassificationMetrics, majority_class: object) -> st
     """Return one line each for the accuracy, the majority-class baseline and the AUC."""
     accuracy = format_accuracy(metrics.correct_count, metrics.confusion.total())
     baseline = format_accuracy(metrics.baseline_correct_count, metrics.confusion.total())
-    if metrics.auc is None:
+    if not metrics.aucs:
         auc_line = "AUC undefined: each set of test rows has only one class"
     else:
         class_count = len({actual for actual, _ in metrics.confusion})
         averaging = "" if class_count == 2 else ", one-vs-rest macro average"
-        auc_line = f"AUC {metrics.auc:.3f}{averaging} (random baseline 0.5)"
+        auc_line = f"AUC {mean(metrics.aucs):.3f}{averaging} (random baseline 0.5)"
+    if len(metrics.aucs) > 1:
+        auc_line += f", from {min(metrics.aucs):.3f} to {max(metrics.aucs):.3f} over the folds"
     return (
         f"accuracy {accuracy}\n"
         f"majority-class baseline {baseline}, always predicting {format_value(majority_class)}\n"
@@ -187,7 +207,9 @@ def count_test_rows_by_node(
     """
     labels = y_true.to_numpy(object)
     classes = pd.Index(list(tree["counts"]), dtype=object)
-    sample_weights = compute_validation_weights(tree, classes.get_indexer(pd.Index(labels)))
+    sample_weights = compute_validation_weights(
+        dissoc(tree, "class_weights"), classes.get_indexer(pd.Index(labels))
+    )
     instances = pd.DataFrame(
         {
             "row_count": terminals.fraction,

@@ -24,6 +24,7 @@ from .arguments import TABLE_SUFFIXES, format_message
 from .table_formats import encode_table
 
 IMAGE_DPI = 200
+PROGRESS_DELAY = 2  # seconds
 
 
 # Streams and files --------------------------------------------------------------------------------
@@ -44,6 +45,13 @@ def print_text(text: str, stream: TextIO) -> None:
 def print_diagnostic(message: str) -> None:
     """Print a warning or an error to stderr, on one line."""
     print_text(f"id3: {format_value(format_message(message))}", sys.stderr)
+
+
+def track_progress(steps: range, description: str) -> Iterable[int]:
+    """Yield ``steps``, with a progress bar if they take long and stderr is a terminal."""
+    from tqdm import tqdm  # slow to import, and most commands do not need it
+
+    return tqdm(steps, description, unit="fold", delay=PROGRESS_DELAY, leave=False, disable=None)
 
 
 def write_atomically(chunks_by_path: Mapping[Path, Iterable[bytes]]) -> None:

@@ -12,6 +12,7 @@ from ..tree.nodes import (
     Edge,
     compute_minority_rate,
     get_class_proportions,
+    get_majority_class,
     get_minority_name,
     get_row_count,
 )
@@ -39,6 +40,7 @@ MAX_COUNTS_LINE_LENGTH = 18  # longer class counts get one line each
 MAX_LABEL_LENGTH = 500
 MAX_SUBSET_LINE_LENGTH = 24
 MAX_SUBSET_LINE_COUNT = 4
+PREDICTION_MARK = "→ predicts"  # in a leaf whose label is a minority class
 BLUE, ORANGE, *_ = COLORS
 
 
@@ -85,6 +87,8 @@ def make_tree_style(tree: Tree, show_statistics: bool) -> TreeStyle:
         title, summarize = make_percentage_summarizer(tree, colors)
     if show_statistics and "weighted" in tree:
         title = f"{title}\nAll statistics are weighted: they are not row counts.".strip()
+    if show_statistics and "class_weights" in tree:
+        title = f"{title}\nClass weights affect only the predicted class.".strip()
 
     def style_node(node: Tree, is_terminal: bool) -> NodeStyle:
         summary = summarize(node)
@@ -129,6 +133,7 @@ def make_percentage_summarizer(
     """Return a title, and a function that summarizes a node by its size and observed rates."""
     target = format_label(tree.get("target", "class"))
     size_name = "weight" if "weighted" in tree else "n"
+    majority_class = get_majority_class(tree)
     minority_name = get_minority_name(tree)
     overall_rate = compute_minority_rate(tree, get_class_proportions(tree))
     if minority_name is None:
@@ -151,7 +156,9 @@ def make_percentage_summarizer(
         heading = f"{format_percent(rate)} {verb}{minority_name}"
         low, high = sorted([rate, overall_rate])
         color = blend_with_white(ORANGE if rate > overall_rate else BLUE, 1 - low / high)
-        return NodeSummary(heading, [size], [size, heading], color)
+        is_marked = node["label"] != majority_class
+        mark = [f"{PREDICTION_MARK} {format_label(node['label'])}"] if is_marked else []
+        return NodeSummary(heading, [size, *mark], [size, heading], color)
 
     return title, summarize
 

@@ -156,7 +156,9 @@ def format_prediction(context: QueryContext) -> str:
     def format_fallback() -> str:
         """Compare rounded sums. With a subquery to name them, DuckDB would reorder the rows."""
         sums = [format_weighted_sum(context, context.tree, label) for label in classes]
-        scores = [f"ROUND(({text}) / {format_double(TIE_TOLERANCE)})" for text in sums]
+        weights = context.tree.get("class_weights") or dict.fromkeys(classes, 1)
+        units = [format_double(TIE_TOLERANCE / weights[label]) for label in classes]
+        scores = [f"ROUND(({text}) / {unit})" for text, unit in zip(sums, units)]
         maximum = f"{DIALECTS[context.dialect].maximum_function}(0, {', '.join(scores)})"
         cases = [f"WHEN {score} THEN {quote_label(label)}" for label, score in zip(classes, scores)]
         return f"CASE {maximum} {' '.join(cases)} END"

@@ -10,7 +10,7 @@ from toolz import pluck
 
 from ..tree.nodes import NodeVisit, compute_node_probabilities, get_row_count, traverse_depth_first
 from ..tree.outline import OutlineNode, is_outline, parse_outline
-from ..utils.core import TIE_TOLERANCE, Tree, leaf_count, list_internal_nodes, sort_values
+from ..utils.core import TIE_TOLERANCE, Counts, Tree, leaf_count, list_internal_nodes, sort_values
 from ..utils.messages import format_value
 from ..utils.validation import check_integer
 from .conditions import decode_condition, format_condition, iterate_conditions, join_conditions
@@ -36,6 +36,8 @@ def to_text(tree: Tree, *, max_depth: int | None = None) -> str:
     lines = list(map(format_node_line, traverse_depth_first(tree, max_depth)))
     if "weighted" in tree:
         lines[0] += ", all weighted"
+    if "class_weights" in tree:
+        lines[0] += f"; labels use the class weights ({format_by_class(tree['class_weights'])})"
     return "\n".join(lines)
 
 
@@ -83,8 +85,12 @@ def format_node_counts(node: Tree) -> str:
     if not node["counts"]:
         return "no rows (empty branch)"
     total = format_count(get_row_count(node))
-    counts = [f"{format_value(label)}: {format_count(n)}" for label, n in node["counts"].items()]
-    return f"{total} {'row' if total == '1' else 'rows'} ({', '.join(counts)})"
+    return f"{total} {'row' if total == '1' else 'rows'} ({format_by_class(node['counts'])})"
+
+
+def format_by_class(counts: Counts) -> str:
+    """Return the count or the weight of each class."""
+    return ", ".join([f"{format_value(label)}: {format_count(n)}" for label, n in counts.items()])
 
 
 def rules(tree: Tree) -> pd.DataFrame:
@@ -107,7 +113,10 @@ def rules(tree: Tree) -> pd.DataFrame:
         0
     )
     probabilities.loc[table["rows"] == 0] = math.nan  # an empty branch
-    table["confidence"] = probabilities.max(axis=1)
+    table["confidence"] = [
+        record.get(leaf["label"], 0.0) if leaf["counts"] else math.nan
+        for leaf, record in zip(leaves, records)
+    ]
     table = pd.concat([table, probabilities.rename(columns="P({})".format)], axis=1)
     return table.assign(weighted=True) if "weighted" in tree else table
 

@@ -93,10 +93,23 @@ def predict_batch(arrays: TreeArrays, batch: TraversedBatch) -> IntArray:
     if len(fractional.row):
         rows, new_indices = factorize_keys(fractional.row)
         fractional_batch = TraversedBatch(0, len(rows), fractional._replace(row=new_indices))
-        probabilities = predict_batch_proba(arrays, fractional_batch)
-        is_most_probable = probabilities >= probabilities.max(axis=0) - TIE_TOLERANCE
-        y_pred[rows] = is_most_probable.argmax(axis=0)
+        tree = arrays.nodes[0]
+        probabilities = predict_batch_proba(arrays, fractional_batch).T
+        probabilities = weight_probabilities(tree, probabilities, list(tree["counts"]))
+        is_most_probable = probabilities >= probabilities.max(axis=1)[:, None] - TIE_TOLERANCE
+        y_pred[rows] = is_most_probable.argmax(axis=1)
     return y_pred
+
+
+def weight_probabilities(
+    tree: Tree, probabilities: FloatArray, classes: Sequence[Any]
+) -> FloatArray:
+    """Return apply_class_weights for each row of the (row_count, class_count) ``probabilities``."""
+    if "class_weights" not in tree:
+        return probabilities
+    products = probabilities * [tree["class_weights"].get(label, 0) for label in classes]
+    weighted: FloatArray = products / products.sum(axis=1, keepdims=True)
+    return weighted
 
 
 def predict_batch_proba(arrays: TreeArrays, batch: TraversedBatch) -> FloatArray:

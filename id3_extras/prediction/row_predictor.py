@@ -7,7 +7,7 @@ from typing import NamedTuple
 from toolz import keymap
 
 from ..preprocessing.dataset import MAX_EXACT_ROW_COUNT
-from ..tree.nodes import compute_node_probabilities, get_row_count
+from ..tree.nodes import apply_class_weights, compute_node_probabilities, get_row_count, is_mdl_tree
 from ..utils.core import Row, Tree, argmax, get_children, normalize_counts, sort_values
 from ..utils.datetimes import compare_with_threshold
 from ..utils.scalars import get_branch_categories, to_python_scalar
@@ -40,7 +40,7 @@ def predict_row(tree: Tree, row: Row) -> Scalar:
     """Return the class of ``row``."""
     traversal = traverse_row(tree, row)
     if len(traversal.terminals) > 1:
-        return argmax(average_probabilities(tree, traversal))
+        return argmax(apply_class_weights(tree, average_probabilities(tree, traversal)))
     [(node, _)] = traversal.terminals
     label: Scalar = node["label"]
     return label
@@ -94,7 +94,9 @@ def follow_branch(
 
 def average_probabilities(tree: Tree, traversal: RowTraversal) -> Probabilities:
     """Return the mean probabilities of the terminal nodes, weighted by their fractions."""
-    smoothed = compute_node_probabilities(tree, traversal.internal_nodes) if "prior" in tree else {}
+    smoothed = {}
+    if is_mdl_tree(tree):
+        smoothed = compute_node_probabilities(tree, traversal.internal_nodes)
     probabilities = dict.fromkeys(tree["counts"], 0.0)
     for node, fraction in traversal.terminals:
         node_probabilities = smoothed.get(id(node)) or normalize_counts(node["counts"])

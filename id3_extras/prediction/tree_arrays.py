@@ -12,7 +12,7 @@ import pandas as pd
 from toolz import concat, pluck
 
 from ..preprocessing.encoding import encode_categorical
-from ..tree.nodes import compute_node_probabilities, list_nodes
+from ..tree.nodes import compute_node_probabilities, is_mdl_tree, list_nodes
 from ..utils.core import Tree
 from ..utils.datetimes import NumericColumn, threshold_to_float, to_numeric_column
 from ..utils.runtime import map_in_threads
@@ -116,7 +116,7 @@ def make_tree_arrays(
     item_nodes = get_segment_ids(node_classes.length)
     weights = sum_by_segment(item_nodes, counts, len(nodes))
     probabilities = counts / weights.take(item_nodes)
-    if "prior" in tree:
+    if is_mdl_tree(tree):
         smoothed = list(compute_node_probabilities(tree, internal_nodes).values())
         node_classes, probabilities = flatten_class_dicts(smoothed, class_indices)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from toolz import concat, pluck, unique
 
+from ..tree.nodes import is_mdl_tree
 from ..utils.core import Tree, UnseenCategoryWarning, list_internal_nodes
 from ..utils.messages import format_list, warn
 from ..utils.scalars import get_branch_categories
@@ -24,7 +25,7 @@ def distributes_unseen_categories(tree: Tree) -> bool:
 
     Otherwise the row stops at that node.
     """
-    return "prior" in tree
+    return is_mdl_tree(tree)
 
 
 def warn_on_unseen_categories(tree: Tree, attribute: Scalar, row_counts: Mapping[Any, int]) -> None:

@@ -11,7 +11,8 @@ import pandas as pd
 from toolz import pluck
 
 from ..preprocessing.dataset import encode_dataset
-from ..utils.core import Improvement, Tree, list_internal_nodes, normalize_counts, validate_tree
+from ..tree.nodes import apply_class_weights, get_class_proportions, has_weighted_labels
+from ..utils.core import Improvement, Tree, list_internal_nodes, validate_tree
 from ..utils.messages import format_list, warn
 from ..utils.scalars import to_python_scalar
 from ..utils.segments import filter_records
@@ -55,10 +56,11 @@ def select_labeled_rows(tree: Tree, data: pd.DataFrame, target: Hashable) -> Lab
 
 
 def compute_validation_weights(tree: Tree, y_true: IntArray) -> FloatArray:
-    """Return (row_count,) weights: 1, or for a "weighted" tree the root's class proportions."""
-    if "weighted" not in tree:
+    """Return (row_count,) weights: 1, or those that give the root's weighted class proportions."""
+    if not has_weighted_labels(tree):
         return np.ones(len(y_true))
-    proportions = np.array([*normalize_counts(tree["counts"]).values(), 0.0])  # 0: UNKNOWN_CLASS
+    root_proportions = apply_class_weights(tree, get_class_proportions(tree))
+    proportions = np.array([*root_proportions.values(), 0.0])  # the last is for UNKNOWN_CLASS
     class_sizes = np.bincount(y_true + 1).take(y_true + 1)
     weights: FloatArray = proportions.take(y_true) * len(y_true) / class_sizes
     return weights

@@ -106,6 +106,24 @@ def replace_columns(
     return dataset._replace(attributes=attributes, columns=columns, joint_codes=joint_codes)
 
 
+def take_rows(dataset: Dataset, rows: IntArray) -> Dataset:
+    """Return the ``rows`` of ``dataset``, which may repeat. Every code keeps its meaning."""
+    columns = [
+        column._replace(
+            codes=column.codes.take(rows),
+            numbers=None if column.numbers is None else column.numbers.take(rows),
+        )
+        for column in dataset.columns
+    ]
+    return dataset._replace(
+        frame=dataset.frame.take(rows),
+        y=dataset.y.take(rows),
+        sample_weight=dataset.sample_weight.take(rows),
+        columns=columns,
+        joint_codes=dataset.joint_codes.take(rows, axis=1),
+    )
+
+
 def mark_usable_rows(
     labels: EncodedColumn, sample_weight: FloatArray, target: Hashable
 ) -> BoolArray:

@@ -11,6 +11,7 @@ from .dataset import Dataset
 
 CRITERIA = ("gain", "entropy", "gain_ratio", "gini", "mdl")
 MDL_OPTIONS = {"criterion": "mdl", "two_way": True}  # of --real-data, and the estimator's defaults
+DISTILLED_LEAF_COUNT = 15  # the default max_leaves with distillation; it fits on a slide
 PERCENTAGE = re.compile(r"\d*\.?\d+ *%")
 
 

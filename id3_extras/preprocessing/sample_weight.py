@@ -18,7 +18,6 @@ from ..utils.scalars import infer_column_type
 from ..utils.segments import sum_by_segment
 from ..utils.type_aliases import FloatArray, IntArray, Weights
 from ..utils.validation import check_column_names, check_weights
-from .dataset import Dataset
 from .encoding import encode_column, encode_floats
 
 
@@ -99,17 +98,3 @@ def round_to_ones(weights: FloatArray) -> FloatArray:
     """Return exact ones if all ``weights`` are 1 up to rounding error, else ``weights``."""
     are_ones = np.allclose(weights, 1, rtol=TIE_TOLERANCE, atol=0)
     return np.ones(len(weights)) if are_ones else weights
-
-
-def balance_classes(dataset: Dataset, is_mdl: bool) -> Dataset:
-    """Return ``dataset`` with the same total weight for each class."""
-    class_totals = sum_by_segment(dataset.y, dataset.sample_weight)
-    class_weight = class_totals.mean() / class_totals
-    if is_mdl:  # MDL chooses its splits without the class weights
-        return dataset._replace(class_weight=class_weight)
-    sample_weight = dataset.sample_weight * class_weight.take(dataset.y)
-    return dataset._replace(
-        sample_weight=sample_weight,
-        unit_weight=min(1.0, float(sample_weight.min())),
-        class_weight=np.ones(len(class_weight)),
-    )

@@ -16,7 +16,7 @@ from toolz import keymap
 from ..preprocessing.dataset import Dataset
 from ..preprocessing.encoding import MISSING_CODE, EncodedColumn, compute_threshold
 from ..preprocessing.parameters import TreeParams
-from ..tree.nodes import assign_most_probable_labels, traverse_depth_first
+from ..tree.nodes import assign_labels, traverse_depth_first
 from ..utils.core import (
     COUNT_DECIMALS,
     MAX_CATEGORIES_WITH_EMPTY_BRANCHES,
@@ -74,7 +74,7 @@ def convert_levels(dataset: Dataset, levels: list[Level], params: TreeParams) ->
             if column.ordered_categories is not None
         }
         drop_unreachable_categories(tree, ordinal_categories)
-        assign_most_probable_labels(tree)
+        assign_labels(tree)
     if tree_depth >= MAX_DEPTH and params.max_depth != MAX_DEPTH:
         warn_on_depth_limit(tree)
     return tree

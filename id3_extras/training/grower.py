@@ -12,7 +12,6 @@ from ..preprocessing.dataset import Dataset
 from ..preprocessing.identifiers import warn_on_suspected_identifiers
 from ..preprocessing.parameters import TreeParams
 from ..preprocessing.preparation import prepare_training
-from ..preprocessing.sample_weight import balance_classes
 from ..tree.pruning import prune_best_first
 from ..utils.core import MAX_DEPTH, TIE_TOLERANCE, Tree
 from ..utils.type_aliases import BoolArray
@@ -84,20 +83,16 @@ def compute_stop_masks(
     return masks
 
 
-def fit_tree(
-    data: pd.DataFrame, target: Hashable, *, balanced: bool = False, **options: Any
-) -> Tree:
-    """Train the tree of the estimator or the command line. ``options`` go to prepare_training.
+def prepare_fit(data: pd.DataFrame, target: Hashable, **options: Any) -> tuple[Dataset, TreeParams]:
+    """Return prepare_training for the estimator or the command line.
 
-    ``balanced`` gives each class the same total weight. Unlike build_tree, this marks the tree as
-    "weighted" under any criterion if its weights vary and are not frequencies.
+    Unlike in build_tree, weights that vary and are not frequencies make a "weighted" tree under any
+    criterion.
     """
     if callable(options.get("criterion")):
         raise ValueError("criterion must be a name here; only build_tree accepts a function")
     dataset, params = prepare_training(data, target, **options)
-    if balanced:
-        dataset = balance_classes(dataset, params.is_mdl)
     has_varying_weights = not dataset.has_frequency_weights and np.ptp(dataset.sample_weight)
     if dataset.class_weight is None and has_varying_weights:
         dataset = dataset._replace(class_weight=np.ones(len(dataset.classes)))
-    return grow_tree(dataset, params)
+    return dataset, params

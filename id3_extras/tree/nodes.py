@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-from toolz import concat
+from toolz import concat, valmap
 
 from ..utils.core import (
     Tree,
@@ -87,7 +87,12 @@ def is_mdl_tree(tree: Tree) -> bool:
 
     Its "criterion" does not tell, because a tree of JSON version 3 follows the book's rules.
     """
-    return "prior" in tree
+    return "prior" in tree or is_distilled_tree(tree)
+
+
+def is_distilled_tree(tree: Tree) -> bool:
+    """Return whether each node of ``tree`` stores the probabilities of a teacher model."""
+    return "probabilities" in tree
 
 
 def get_row_count(node: Tree) -> float:
@@ -131,24 +136,30 @@ def copy_as_leaf(node: Tree) -> Tree:
     return filter_splits(node, lambda _: False)
 
 
-# Class probabilities ------------------------------------------------------------------------------
+# Class probabilities and labels -------------------------------------------------------------------
 
 
 def compute_node_probabilities(tree: Tree, internal_nodes: list[Tree]) -> dict[int, Probabilities]:
     """Return the class probabilities of the root and of the children of ``internal_nodes``, by id.
 
-    They are the class proportions, smoothed if the root has a "prior", as an MDL tree does.
     ``internal_nodes`` must list each parent before its children.
     """
-    if "prior" not in tree:
-        nodes = list_nodes(tree, internal_nodes)
-        return {id(node): get_class_proportions(node) for node in nodes}
-    probabilities = {id(tree): get_class_proportions(tree)}
+    probabilities = {id(tree): compute_probabilities(tree, tree, {})}
     for node in internal_nodes:
         for child in get_children(node):
-            smoothed = smooth_probabilities(child, probabilities[id(node)], tree["prior"])
-            probabilities[id(child)] = smoothed
+            probabilities[id(child)] = compute_probabilities(tree, child, probabilities[id(node)])
     return probabilities
+
+
+def compute_probabilities(
+    tree: Tree, node: Tree, parent_probabilities: Probabilities
+) -> Probabilities:
+    """Return the node's stored probabilities, or its class proportions, smoothed for MDL."""
+    if is_distilled_tree(tree):
+        return dict(node["probabilities"])
+    if is_mdl_tree(tree) and node is not tree:
+        return smooth_probabilities(node, parent_probabilities, tree["prior"])
+    return get_class_proportions(node)
 
 
 def smooth_probabilities(
@@ -172,16 +183,60 @@ def smooth_probabilities(
     }
 
 
-def assign_most_probable_labels(tree: Tree) -> None:
-    """Set the label of each node of an MDL tree to its most probable class, in place."""
+def apply_class_weights(tree: Tree, probabilities: Probabilities) -> Probabilities:
+    """Return ``probabilities`` times the class weights of ``tree``, if it has any, normalized.
 
-    def label_subtree(node: Tree, probabilities: Probabilities) -> None:
+    >>> apply_class_weights({"class_weights": {"bad": 9, "good": 1}}, {"bad": 0.25, "good": 0.75})
+    {'bad': 0.75, 'good': 0.25}
+    """
+    if "class_weights" not in tree:
+        return probabilities
+    weights = tree["class_weights"]
+    return normalize_counts({label: weights[label] * p for label, p in probabilities.items()})
+
+
+def assign_labels(tree: Tree) -> None:
+    """Label each node, in place, with the class whose weighted probability is highest."""
+
+    def label_subtree(node: Tree, parent_probabilities: Probabilities) -> None:
         """Recurse, so that only one path's probabilities are in memory, however many classes."""
-        node["label"] = argmax(probabilities)
+        probabilities = parent_probabilities
+        if node["counts"]:
+            probabilities = compute_probabilities(tree, node, parent_probabilities)
+        node["label"] = argmax(apply_class_weights(tree, probabilities))
         for child in get_children(node):
-            label_subtree(child, smooth_probabilities(child, probabilities, tree["prior"]))
+            label_subtree(child, probabilities)
 
-    label_subtree(tree, get_class_proportions(tree))
+    label_subtree(tree, {})
+
+
+def add_class_weights(tree: Tree, class_weights: Mapping[Any, float]) -> Tree:
+    """Return a copy of ``tree`` whose labels, and nothing else, follow ``class_weights``."""
+    weighted_tree = filter_splits(tree, lambda _: True)
+    weighted_tree["class_weights"] = {label: class_weights[label] for label in tree["counts"]}
+    assign_labels(weighted_tree)
+    return weighted_tree
+
+
+def balance_classes(tree: Tree) -> Tree:
+    """Return ``tree`` with class weights that give every class the same total weight.
+
+    >>> balance_classes({"label": "good", "counts": {"bad": 2, "good": 8}})["class_weights"]
+    {'bad': 2.5, 'good': 0.625}
+    """
+    mean_count = get_row_count(tree) / len(tree["counts"])
+    return add_class_weights(tree, valmap(lambda count: mean_count / count, tree["counts"]))
+
+
+def has_weighted_labels(tree: Tree) -> bool:
+    """Return whether the labels follow class weights, or counts that are not row counts."""
+    return "class_weights" in tree or "weighted" in tree
+
+
+def get_majority_class(tree: Tree) -> Scalar:
+    """Return the most frequent class in training, which class weights do not change."""
+    majority_class: Scalar = argmax(tree["counts"])
+    return majority_class
 
 
 def get_minority_name(tree: Tree) -> str | None:
@@ -189,19 +244,21 @@ def get_minority_name(tree: Tree) -> str | None:
 
     Of more than two classes, the majority class must have MIN_DOMINANT_FRACTION of the rows.
 
-    >>> get_minority_name({"label": "paid", "counts": {"paid": 95, "late": 5}})
+    >>> get_minority_name({"counts": {"paid": 95, "late": 5}})
     'late'
-    >>> get_minority_name({"label": "paid", "counts": {"paid": 90, "late": 5, "lost": 5}})
+    >>> get_minority_name({"counts": {"paid": 90, "late": 5, "lost": 5}})
     'not paid'
     """
-    minority_classes = [label for label in tree["counts"] if label != tree["label"]]
+    majority_class = get_majority_class(tree)
+    minority_classes = [label for label in tree["counts"] if label != majority_class]
     if len(minority_classes) == 1:
         return format_value(minority_classes[0])
-    if not minority_classes or get_class_proportions(tree)[tree["label"]] < MIN_DOMINANT_FRACTION:
+    if not minority_classes or get_class_proportions(tree)[majority_class] < MIN_DOMINANT_FRACTION:
         return None
-    return f"not {format_value(tree['label'])}"
+    return f"not {format_value(majority_class)}"
 
 
 def compute_minority_rate(tree: Tree, probabilities: Probabilities) -> float:
     """Return the total probability of all classes except the majority class of the root."""
-    return math.fsum(value for label, value in probabilities.items() if label != tree["label"])
+    majority_class = get_majority_class(tree)
+    return math.fsum(value for label, value in probabilities.items() if label != majority_class)

@@ -18,16 +18,16 @@ from ..utils.core import (
     argmax,
     build_tree,
     get_children,
+    sum_counts,
     to_int_if_integral,
 )
 from ..utils.messages import Message, Parameter, format_list, warn
 from ..utils.scalars import get_branch_categories
 from .nodes import (
-    assign_most_probable_labels,
+    assign_labels,
     compute_cost_decrease,
     compute_total_entropy,
     copy_as_leaf,
-    get_row_count,
     traverse_depth_first,
 )
 
@@ -46,19 +46,18 @@ def count_added_leaves(node: Tree) -> int:
 
 
 def prune_by_estimated_error(tree: Tree) -> Tree:
-    """Remove each subtree that does not lower the pessimistic estimate of the error."""
+    """Remove each subtree that does not lower the pessimistic estimate of the weighted error."""
+    class_weights = tree.get("class_weights", {})
+
+    def estimate_leaf_errors(leaf: Tree) -> float:
+        counts = {label: n * class_weights.get(label, 1) for label, n in leaf["counts"].items()}
+        row_count = sum_counts(counts)
+        return compute_error_upper_bound(row_count, row_count - counts.get(leaf["label"], 0))
 
     def compute_improvement(node: Tree) -> float:
         return compute_cost_decrease(node, estimate_leaf_errors)
 
     return apply_post_pruning(tree, compute_improvement, min_improvement=MIN_ERROR_DECREASE)
-
-
-def estimate_leaf_errors(leaf: Tree) -> float:
-    """Return the pessimistic estimate of the errors of ``leaf`` on as many new rows as it has."""
-    row_count = get_row_count(leaf)
-    correct_count = leaf["counts"].get(leaf["label"], 0)
-    return compute_error_upper_bound(row_count, row_count - correct_count)
 
 
 def compute_error_upper_bound(row_count: float, error_count: float) -> float:
@@ -136,9 +135,8 @@ def prune_best_first(tree: Tree, max_leaves: int) -> Tree:
         leaf.update(node, counts=leaf["counts"], branches=new_leaves)
         for key, child in node["branches"].items():
             push_split(child, new_leaves[key])
-    if merged_attributes and "prior" in tree:
-        assign_most_probable_labels(pruned)
     if merged_attributes:
+        assign_labels(pruned)
         problem = (
             f"merged categories of {format_list(unique(merged_attributes))}, because one branch "
             f"per category does not fit in {max_leaves} leaves; for a better tree, train with "

@@ -12,7 +12,6 @@ from typing import Any
 from toolz import concat, groupby, pluck
 
 from ..utils.core import (
-    LEAF_KEYS,
     MAX_DEPTH,
     Tree,
     depth,
@@ -23,10 +22,12 @@ from ..utils.core import (
 from ..utils.datetimes import get_threshold_type, threshold_to_float
 from ..utils.runtime import pause_garbage_collection
 from ..utils.scalars import SCALAR_TYPES, THRESHOLD_KEYS, get_branch_categories
-from .nodes import get_row_count, list_nodes
+from .nodes import get_row_count, is_distilled_tree, is_mdl_tree, list_nodes
 
 FORMAT_NAME = "id3.py tree"
-FORMAT_VERSION = 4  # each version is a superset of the previous one, so one parser reads them all
+FORMAT_VERSION = 5  # each version is a superset of the previous one, so one parser reads them all
+CLASS_DICT_KEYS = {"counts", "class_weights", "probabilities"}  # saved as [class, number] pairs
+LEAF_KEYS = {"target", "criterion", "prior", "weighted", "label", *CLASS_DICT_KEYS}
 BRANCH_REFERENCE_KEYS = {"gaps", "rest"}  # node keys whose value is a branch key
 STRING_OR_INFINITY = re.compile(r'("(?:[^"\\]|\\.)*")|Infinity')
 
@@ -36,7 +37,7 @@ def to_json(tree: Tree) -> str:
 
     >>> from id3 import build_tree, watermelon
     >>> print(to_json(build_tree(watermelon(), max_depth=0)))
-    {"format": "id3.py tree", "version": 4, "nodes": [
+    {"format": "id3.py tree", "version": 5, "nodes": [
     {"target": "好瓜", "label": "否", "counts": [["是", 8], ["否", 9]]}
     ]}
     """
@@ -45,7 +46,7 @@ def to_json(tree: Tree) -> str:
     child_indices = itertools.count(1)
     lines = []
     for node in list_nodes(tree, list_internal_nodes(tree)):
-        record = node | {"counts": list(node["counts"].items())}
+        record = node | {name: list(node[name].items()) for name in node.keys() & CLASS_DICT_KEYS}
         if "branches" in node:
             record["branches"] = list(zip(node["branches"], child_indices))
         lines.append(encode(record))
@@ -68,8 +69,11 @@ def from_json(text: str | bytes) -> Tree:
     if depth(tree) > MAX_DEPTH:
         raise ValueError(f"the saved tree's depth must be at most {MAX_DEPTH}, got {depth(tree)}")
     internal_nodes = list_internal_nodes(tree)
-    if not has_valid_labels(tree, list_nodes(tree, internal_nodes)):
+    all_nodes = list_nodes(tree, internal_nodes)
+    if not has_valid_labels(tree, all_nodes):
         raise ValueError("the saved tree is corrupt: a label is not one of its classes")
+    if not has_value_for_each_class(tree, all_nodes):
+        raise ValueError("the saved tree is corrupt: a class has no weight or no probability")
     for attribute, nodes in groupby("attribute", internal_nodes).items():
         # A node with the key () only tests for a missing value, so it fits any column type.
         thresholds = [node.get("threshold") for node in nodes if () not in node["branches"]]
@@ -103,7 +107,7 @@ def link_nodes(records: list[Tree]) -> Tree:
         try:
             node = decode_node(record, pop_child=unlinked.pop)
             is_valid = is_valid_leaf(node) and (node.keys() <= LEAF_KEYS or is_valid_split(node))
-        except (ValueError, TypeError, KeyError, OverflowError):
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError):
             is_valid = False
         if not is_valid:
             raise ValueError(f"the saved tree is corrupt at node {index}")
@@ -115,7 +119,7 @@ def link_nodes(records: list[Tree]) -> Tree:
 
 def decode_node(record: Tree, pop_child: Callable[[int], Tree]) -> Tree:
     """Convert a JSON record to a node. ``pop_child`` returns the node with a given index."""
-    node = record | {"counts": dict(record["counts"])}
+    node = record | {name: dict(record[name]) for name in record.keys() & CLASS_DICT_KEYS}
     if "branches" in record:
         node["branches"] = {decode_key(key): pop_child(index) for key, index in record["branches"]}
         node |= {name: decode_key(record[name]) for name in record.keys() & BRANCH_REFERENCE_KEYS}
@@ -131,9 +135,17 @@ def decode_key(key: Any) -> Any:
 
 def has_valid_labels(tree: Tree, nodes: list[Tree]) -> bool:
     """Return whether each label is a class with nonzero probability at its node."""
-    if "prior" in tree:
+    if is_mdl_tree(tree):
         return all(node["label"] in tree["counts"] for node in nodes)
     return all(node["label"] in (node["counts"] or tree["counts"]) for node in nodes)
+
+
+def has_value_for_each_class(tree: Tree, nodes: list[Tree]) -> bool:
+    """Return whether any class weights and stored probabilities cover exactly the classes."""
+    class_dicts: list[Any] = [tree.get("class_weights", tree["counts"])]
+    if is_distilled_tree(tree):
+        class_dicts += [node.get("probabilities", {}) for node in nodes]
+    return all(class_dict.keys() == tree["counts"].keys() for class_dict in class_dicts)
 
 
 def are_scalars(values: Iterable[object]) -> bool:
@@ -142,11 +154,15 @@ def are_scalars(values: Iterable[object]) -> bool:
 
 
 def is_valid_leaf(node: Tree) -> bool:
-    """Return whether build_tree could have produced the label and the counts of ``node``."""
+    """Return whether build_tree could have produced the label and the numbers of ``node``."""
     counts = node["counts"]
     names = [node["label"], node.get("target", ""), node.get("criterion", ""), *counts]
-    are_positive = all(0 < count < math.inf for count in [*counts.values(), node.get("prior", 1)])
-    return are_scalars(names) and are_positive
+    numbers = [*counts.values(), node.get("prior", 1), *node.get("class_weights", {}).values()]
+    if "probabilities" in node:
+        probabilities = node["probabilities"].values()
+        if min(probabilities) < 0 or not math.isclose(sum(probabilities), 1):
+            return False
+    return are_scalars(names) and all(0 < number < math.inf for number in numbers)
 
 
 def is_valid_split(node: Tree) -> bool:

@@ -43,7 +43,6 @@ sum_counts = id3._sum_counts
 to_int_if_integral = id3._to_int_if_integral
 
 # Tree structure and pruning.
-LEAF_KEYS = id3._LEAF_KEYS
 MAX_CATEGORIES_WITH_EMPTY_BRANCHES = id3._MAX_CATEGORIES_WITH_EMPTY_BRANCHES
 MAX_DEPTH = id3._MAX_DEPTH
 Improvement = id3._Improvement

@@ -140,7 +140,7 @@ def test_main_exits_without_traceback_on_keyboard_interrupt(save, capsys, monkey
     def raise_interrupt(*_, **__):
         raise KeyboardInterrupt  # a background job would ignore an actual SIGINT
 
-    monkeypatch.setattr(import_module("id3_extras.cli.main"), "build_tree", raise_interrupt)
+    monkeypatch.setattr(import_module("id3_extras.cli.main"), "train_tree", raise_interrupt)
     assert run_cli(capsys, save(WATERMELON_CSV)) == (130, "", "")
 
 

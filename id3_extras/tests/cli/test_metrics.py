@@ -6,7 +6,7 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support, r
 from sklearn.tree import DecisionTreeClassifier
 
 import id3
-from id3_extras.cli.metrics import assign_stratified_folds
+from id3_extras.preprocessing.folds import assign_folds
 
 from ..samples import make_noisy_table, run_cli
 
@@ -53,7 +53,7 @@ def test_class_metrics_and_confusion_matrix_match_scikit_learn(option, save, cap
     if option == "--test":
         y_pred = id3.predict(id3.build_tree(data, max_depth=2), data)
     else:
-        folds = assign_stratified_folds(data["y"], 3)
+        folds = assign_folds(data["y"], None, 3)
         y_pred = pd.concat(
             id3.predict(id3.build_tree(data[folds != fold], max_depth=2), data[folds == fold])
             for fold in range(3)

@@ -44,7 +44,7 @@ def test_decompressed_size_is_limited(name, save, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["t.csv.gz", "t.parquet"])
-@pytest.mark.parametrize("content", [b"a,y\n1,2\n", gzip.compress(b"a,y\n1,2\n")[:-9]])
+@pytest.mark.parametrize("content", [b"a,y\n1,2\n", gzip.compress(b"a,y\n1,2\n", mtime=0)[:-9]])
 def test_corrupt_file_is_error(name, content, save):
     with pytest.raises(ValueError, match="cannot be read as"):
         id3.read_table(save(content, name))

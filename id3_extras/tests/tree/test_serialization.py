@@ -32,7 +32,7 @@ def test_version_1_loads_completely():
     root = {"label": 0, "counts": {0: 2, 1: 1}, "attribute": "密度", "threshold": 0.5}
     assert repr(id3.from_json(VERSION_1)) == repr(root | {"branches": branches})
     saved = json.loads(id3.to_json(root | {"branches": branches}))
-    assert saved == json.loads(VERSION_1) | {"version": 4}
+    assert saved == json.loads(VERSION_1) | {"version": 5}
 
 
 def test_released_version_1_files_predict_unchanged():
@@ -123,7 +123,7 @@ def test_from_json_rejects_excessive_depth():
         ("tree.json", "must be JSON from to_json:"),
         ("[" * 100_000, "must be JSON from to_json:"),
         (json.dumps({"label": 1, "counts": {}}), "with format 'id3.py tree'"),
-        (VERSION_1.replace('"version": 1', '"version": 5'), "version must be 1 to 4, got 5"),
+        (VERSION_1.replace('"version": 1', '"version": 6'), "version must be 1 to 5, got 6"),
         (VERSION_1.replace('["x", 4]', '["x", 0]'), "corrupt at node 2"),
         (VERSION_1.replace('["x", 4]', '["x", 3]'), "corrupt at node 2"),
         (VERSION_1.replace("1.5", "-1.5"), "corrupt at node 1"),
@@ -187,7 +187,7 @@ VERSION_4 = """{"format": "id3.py tree", "version": 4, "nodes": [
 
 def test_version_4_has_missing_branch_default_branch_and_prior():
     tree = id3.from_json(VERSION_4)
-    assert json.loads(id3.to_json(tree)) == json.loads(VERSION_4)
+    assert json.loads(id3.to_json(tree)) == json.loads(VERSION_4) | {"version": 5}
     rules = id3.rules(tree)
     assert rules["condition"].tolist() == [
         "c = p or missing",

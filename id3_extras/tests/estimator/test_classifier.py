@@ -17,13 +17,14 @@ from sklearn.inspection import permutation_importance
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import id3
 from id3 import ID3Classifier, build_tree, prune
 from test_id3 import make_alternating_table, make_threshold_outline
 
-from .samples import MARCH, MDL_OPTIONS, make_noisy_table, run_python
+from ..samples import MARCH, MDL_OPTIONS, make_noisy_table, run_python
 
 DATA = make_noisy_table(600, missing_rate=0.1)
 X = DATA.drop(columns="y")
@@ -236,16 +237,26 @@ def test_adaboost_completes_with_gain_criterion():
 
 @pytest.mark.parametrize("criterion", ["mdl", "gini"])
 @pytest.mark.parametrize("class_weight", ["balanced", {True: 20}])
-def test_class_weight_changes_labels_and_marks_tree(class_weight, criterion):
+def test_class_weight_changes_labels_but_not_rates(class_weight, criterion):
     rows, y = make_imbalanced_data()
     model = ID3Classifier(criterion, max_leaves=2, class_weight=class_weight).fit(rows, y)
     assert model.predict(rows).tolist() == (rows["grade"] == "E").tolist()
-    counts = model.tree_["counts"]
-    odds = 1 if class_weight == "balanced" else 20 * y.sum() / (~y).sum()
-    assert counts[True] / counts[False] == pytest.approx(odds)
-    assert id3.rules(model.tree_)["weighted"].all()
-    assert "weighted" in id3.to_text(model.tree_) and "n = " not in id3.to_dot(model.tree_)
-    assert any("weighted" in text.get_text() for text in id3.plot(model.tree_).texts)
+    assert model.tree_["counts"] == {True: y.sum(), False: (~y).sum()}
+    unweighted_tree = ID3Classifier(criterion, max_leaves=2).fit(rows, y).tree_
+    probabilities = id3.predict_proba(unweighted_tree, rows)
+    assert id3.predict_proba(model.tree_, rows).equals(probabilities)
+    products = probabilities * compute_class_weight(class_weight, classes=np.unique(y), y=y)
+    expected = products.div(products.sum(axis=1), axis=0).to_numpy()
+    assert model.predict_proba(rows) == pytest.approx(expected)
+    assert model.predict_proba(rows[:1]) == pytest.approx(expected[:1])
+    source = id3.to_dot(model.tree_)
+    assert f"True in {y.mean():.1%} of all rows" in source and "n = 3,000" in source
+    assert source.count("predicts True") == 1 and "predicts" not in id3.to_dot(unweighted_tree)
+
+
+def test_class_of_zero_weight_is_excluded():
+    model = ID3Classifier("gain", class_weight={"b": 0}).fit([[1], [2], [3]], ["a", "b", "c"])
+    assert model.predict_proba([[2], [3]]).tolist() == [[1, 0, 0], [0, 0, 1]]
 
 
 def test_apply_returns_rule_indices():

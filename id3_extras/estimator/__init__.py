@@ -11,25 +11,26 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from .prediction import predictor
-from .prediction.path_ends import find_path_ends, list_rule_ranges
-from .prediction.row_predictor import predict_row_proba
-from .prediction.traversal import TraversedBatch, traverse_frame
-from .prediction.tree_arrays import TreeArrays
-from .training.grower import fit_tree
-from .tree.nodes import compute_importances
-from .tree.serialization import from_json, to_json
-from .utils.datetimes import to_numeric_column
-from .utils.runtime import make_import_error
-from .utils.scalars import to_python_scalar
-from .utils.type_aliases import FloatArray, IntArray
-from .utils.validation import check_weights
+from ..prediction import predictor
+from ..prediction.path_ends import find_path_ends, list_rule_ranges
+from ..prediction.row_predictor import predict_row_proba
+from ..prediction.traversal import TraversedBatch, traverse_frame
+from ..prediction.tree_arrays import TreeArrays
+from ..training.grower import grow_tree, prepare_fit
+from ..tree.nodes import add_class_weights, balance_classes, compute_importances
+from ..tree.serialization import from_json, to_json
+from ..utils.datetimes import to_numeric_column
+from ..utils.runtime import make_import_error
+from ..utils.scalars import to_python_scalar
+from ..utils.type_aliases import FloatArray, IntArray
+from ..utils.validation import check_choice, check_weights
+from .distillation import distill_tree
 
 try:
     import narwhals as nw
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils import Tags, check_array, column_or_1d
-    from sklearn.utils.class_weight import compute_sample_weight
+    from sklearn.utils.class_weight import compute_class_weight
     from sklearn.utils.multiclass import type_of_target
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
@@ -43,7 +44,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     criterion, two_way, max_depth, min_rows, attributes  as for ``build_tree``
     max_leaves    prune best-first to this many leaves; None for no limit
-    class_weight  "balanced", or a weight for each class, as in scikit-learn
+    class_weight  "balanced", or a weight for each class; it affects predictions, but not splits
+    distill       try a tree that imitates gradient boosting; max_leaves then defaults to 15
 
     Fitting sets ``tree_``, which ``id3.plot`` and the other functions accept, ``classes_`` and
     ``feature_importances_``.
@@ -75,6 +77,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         min_rows: float | str | None = None,
         class_weight: str | dict[Any, float] | None = None,
         attributes: Sequence[Hashable] | None = None,
+        distill: bool = False,
     ) -> None:
         """Store the parameters unchanged, as scikit-learn's clone requires."""
         self.criterion = criterion
@@ -84,6 +87,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.min_rows = min_rows
         self.class_weight = class_weight
         self.attributes = attributes
+        self.distill = distill
 
     def fit(
         self, X: pd.DataFrame | ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -102,7 +106,9 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = labels.categories.to_numpy()
         target = make_target_name(y, data.columns)
         data[target] = labels
-        self.tree_ = fit_tree(
+        check_choice("distill", self.distill, [True, False])
+        class_weights = resolve_class_weights(labels, self.class_weight)
+        dataset, params = prepare_fit(
             data,
             target,
             attributes=self.attributes,
@@ -111,8 +117,14 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             max_leaves=self.max_leaves,
             max_depth=self.max_depth,
             min_rows=self.min_rows or 0,
-            weights=combine_weights(labels, self.class_weight, sample_weight),
+            weights=exclude_zero_weight_classes(labels, class_weights, sample_weight),
         )
+        tree = distill_tree(dataset, params).tree if self.distill else grow_tree(dataset, params)
+        if self.class_weight == "balanced":
+            tree = balance_classes(tree)
+        elif self.class_weight is not None:
+            tree = add_class_weights(tree, dict(zip(self._list_classes(), class_weights.tolist())))
+        self.tree_ = tree
         importances: dict[Any, float] = compute_importances(self.tree_)
         names = map(to_python_scalar, self._columns.tolist())
         self.feature_importances_ = np.array([importances.get(name, 0.0) for name in names])
@@ -122,7 +134,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Return the most probable class of each row; on a tie, the first in ``classes_``."""
 
         def select_most_probable(arrays: TreeArrays, batch: TraversedBatch) -> Any:
-            return predictor.predict_batch_proba(arrays, batch).argmax(axis=0)
+            probabilities = predictor.predict_batch_proba(arrays, batch).T
+            return self._apply_class_weights(probabilities).argmax(axis=1)
 
         data = self._validate_features(X)
         if len(data) == 1:
@@ -134,11 +147,15 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return labels
 
     def predict_proba(self, X: pd.DataFrame | ArrayLike) -> FloatArray:
-        """Return the (row_count, class_count) probabilities, in the order of ``classes_``."""
+        """Return the (row_count, class_count) probabilities, in the order of ``classes_``.
+
+        As in scikit-learn, and unlike in ``id3.predict_proba``, they include the class weights.
+        """
         data = self._validate_features(X)
         if len(data) == 1:
             return self._predict_row_proba(data)
-        return predictor.predict_proba_array(self.tree_, data, self._list_classes())
+        probabilities = predictor.predict_proba_array(self.tree_, data, self._list_classes())
+        return self._apply_class_weights(probabilities)
 
     def apply(self, X: pd.DataFrame | ArrayLike) -> IntArray:
         """Return each row's rule, as its index in ``id3.rules(tree_)``.
@@ -159,14 +176,19 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         y_pred = self.predict(X)
         y_true = encode_labels(convert_to_pandas(y), len(y_pred))
         is_correct = np.asarray(y_true).astype(object) == y_pred.astype(object)
-        weights = combine_weights(y_true, class_weight=None, sample_weight=sample_weight)
+        weights = validate_sample_weight(sample_weight, len(y_true))
         return float(np.average(is_correct, weights=weights))
 
     def _predict_row_proba(self, data: pd.DataFrame) -> FloatArray:
         """Return predict_proba for a frame of one row, without converting the tree to arrays."""
         [values] = data.to_numpy(object)
         probabilities = predict_row_proba(self.tree_, dict(zip(data.columns.tolist(), values)))
-        return np.array([[probabilities.get(label, 0.0) for label in self._list_classes()]])
+        row = [probabilities.get(label, 0.0) for label in self._list_classes()]
+        return self._apply_class_weights(np.array([row]))
+
+    def _apply_class_weights(self, probabilities: FloatArray) -> FloatArray:
+        """Return the (row_count, class_count) ``probabilities`` times any class weights."""
+        return predictor.weight_probabilities(self.tree_, probabilities, self._list_classes())
 
     def _list_classes(self) -> list[Any]:
         """Return ``classes_`` as the tree stores them. The tree lacks a class of zero weight."""
@@ -190,10 +212,12 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Restore a pickled estimator. Releases up to 4.0.0 stored two attributes fewer."""
+        """Restore a pickled estimator. Earlier releases stored fewer attributes."""
         if "tree_as_json" in state:
             state["tree_"] = from_json(state.pop("tree_as_json"))
-        super().__setstate__({"attributes": None, "_numeric_text_columns": []} | state)
+        super().__setstate__(
+            {"attributes": None, "distill": False, "_numeric_text_columns": [], **state}
+        )
 
     def __sklearn_tags__(self) -> Tags:
         """Declare that ``X`` may contain text and missing values."""
@@ -268,17 +292,35 @@ def encode_labels(y: Any, row_count: int) -> pd.Categorical:
     return labels.set_categories(classes, ordered=False)
 
 
-def combine_weights(labels: pd.Categorical, class_weight: Any, sample_weight: Any) -> Any:
-    """Return each row's sample weight times its class weight, or None if neither is given."""
+def validate_sample_weight(sample_weight: Any, row_count: int) -> FloatArray | None:
+    """Return ``sample_weight``, which may be one number, as a (row_count,) array or None."""
+    if sample_weight is None:
+        return None
     if isinstance(sample_weight, Real):
-        sample_weight = np.full(len(labels), sample_weight)
-    elif sample_weight is not None:
-        sample_weight = column_or_1d(sample_weight, dtype=float)
-        check_weights(sample_weight, len(labels))
-    if class_weight is None:
-        return sample_weight
-    class_weights = compute_sample_weight(class_weight, np.asarray(labels))
-    return class_weights if sample_weight is None else class_weights * sample_weight
+        sample_weight = np.full(row_count, sample_weight)
+    weights: FloatArray = column_or_1d(sample_weight, dtype=float)
+    check_weights(weights, row_count)
+    return weights
+
+
+def resolve_class_weights(labels: pd.Categorical, class_weight: Any) -> FloatArray:
+    """Return the (class_count,) weights in the dict ``class_weight``, or otherwise ones."""
+    classes = labels.categories.to_numpy()
+    if class_weight in (None, "balanced"):
+        return np.ones(len(classes))
+    weights: FloatArray = compute_class_weight(class_weight, classes=classes, y=classes)
+    check_weights(weights, len(classes))
+    return weights
+
+
+def exclude_zero_weight_classes(
+    labels: pd.Categorical, class_weights: FloatArray, sample_weight: Any
+) -> FloatArray | None:
+    """Return the validated ``sample_weight``, with 0 for the rows of a class of weight 0."""
+    weights = validate_sample_weight(sample_weight, len(labels))
+    if class_weights.all():
+        return weights
+    return np.where(class_weights.take(labels.codes) > 0, 1.0 if weights is None else weights, 0)
 
 
 def make_target_name(y: ArrayLike, columns: pd.Index) -> Hashable:
