@@ -839,7 +839,7 @@ def _compute_midpoint(low: float, high: float, digits: int = 15, epsilon: float 
 
 # Results of pandas' infer_dtype.
 _NUMERIC_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")
-_TEMPORAL_TYPES = ("date", "datetime", "datetime64", "period", "timedelta", "timedelta64")
+_TEMPORAL_TYPES = ("date", "datetime", "datetime64", "period", "time", "timedelta", "timedelta64")
 _MIXED_TYPES = ("mixed", "mixed-integer")
 
 _IDENTIFIER_NAME = re.compile(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..export.sql import DIALECTS
+from ..export.sql.dialects import DIALECTS
 from ..preprocessing.parameters import CRITERIA, DISTILLED_LEAF_COUNT, MDL_OPTIONS
 from ..utils.core import VERSION
 from ..utils.messages import Message, Parameter, format_list
@@ -365,5 +365,6 @@ def validate_output_path(path: Path, args: argparse.Namespace) -> None:
     table_options = get_specified_options(args, ["table", *EVALUATION_TABLE_OPTIONS])
     input_paths = [value for value in table_options.values() if isinstance(value, Path)]
     input_paths += filter(Path.exists, args.check or [])
-    if path.exists() and any(map(path.samefile, input_paths)):
+    destination = path.resolve()  # unlike the path, this exists for absent/../train.csv
+    if destination.exists() and any(map(destination.samefile, input_paths)):
         raise ValueError(f"--output must not be an input file, got {path}")

@@ -9,12 +9,12 @@ import pandas as pd
 
 from ..io.reader import (
     ParsedTable,
-    build_attribute_schema,
-    build_tree_schema,
+    add_trained_format,
     find_matching_rows,
     read_file,
 )
-from ..io.records import LAST_COLUMN, OTHER_COLUMNS, ColumnSchema, Dialect, ReadOptions, TableSchema
+from ..io.records import LAST_COLUMN, OTHER_COLUMNS, ColumnSchema, ReadOptions, TableSchema
+from ..io.schemas import build_attribute_schema, build_tree_schema
 from ..prediction.validation_set import select_labeled_rows
 from ..utils.core import Tree
 from ..utils.messages import Message, format_list, warn
@@ -29,7 +29,7 @@ class LabeledTable(NamedTuple):
     target: Hashable  # name of the class column
 
 
-def make_read_options(args: Namespace, sheet: str | None, training_dialect: Dialect) -> ReadOptions:
+def make_read_options(args: Namespace, sheet: str | None) -> ReadOptions:
     """Return the options for reading one table. ``sheet`` overrides --sheet."""
     return ReadOptions(
         encoding=args.encoding,
@@ -38,7 +38,6 @@ def make_read_options(args: Namespace, sheet: str | None, training_dialect: Dial
         header=args.header,
         sheet=sheet or args.sheet,
         day_first=args.day_first,
-        training_dialect=training_dialect,
     )
 
 
@@ -51,7 +50,7 @@ def read_training_table(args: Namespace) -> ParsedTable:
     label_columns = [target, *categorical_columns, *group_columns]
     schema = dict.fromkeys(label_columns, ColumnSchema(is_categorical=True))
     schema |= dict.fromkeys(ignored_columns, ColumnSchema(is_ignored=True))
-    table = read_file(args.table, make_read_options(args, args.sheet, Dialect()), schema)
+    table = read_file(args.table, make_read_options(args, args.sheet), schema)
     for option, names in {
         "--ignore": ignored_columns,
         "--categorical": categorical_columns,
@@ -86,12 +85,12 @@ def check_attribute_columns(tree: Tree, data: pd.DataFrame, path: Path) -> None:
         warn(f"{path}: the tree splits on {names}, which is missing in every row")
 
 
-def read_labeled_table(
-    tree: Tree, option_name: str, training_dialect: Dialect, args: Namespace
-) -> LabeledTable:
+def read_labeled_table(tree: Tree, option_name: str, args: Namespace) -> LabeledTable:
     """Read the table of ``option_name``, which is "pre_prune", "prune" or "test"."""
     path = getattr(args, option_name)
-    options = make_read_options(args, getattr(args, f"{option_name}_sheet"), training_dialect)
+    options = add_trained_format(
+        make_read_options(args, getattr(args, f"{option_name}_sheet")), tree
+    )
     if args.target:
         tree = tree | {"target": args.target}
     data = read_file(path, options, build_tree_schema(tree) | IGNORE_OTHER_COLUMNS).data
@@ -104,32 +103,24 @@ def read_labeled_table(
     return LabeledTable(rows.frame, rows.target)
 
 
-def read_validation_table(
-    tree: Tree, training_dialect: Dialect, args: Namespace
-) -> LabeledTable | None:
+def read_validation_table(tree: Tree, args: Namespace) -> LabeledTable | None:
     """Read the table of --pre-prune or --prune. Return None if neither names a table."""
     if args.pre_prune:
-        return read_labeled_table(tree, "pre_prune", training_dialect, args)
+        return read_labeled_table(tree, "pre_prune", args)
     if isinstance(args.prune, Path):
-        return read_labeled_table(tree, "prune", training_dialect, args)
+        return read_labeled_table(tree, "prune", args)
     return None
 
 
-def read_prediction_table(
-    tree: Tree, training_dialect: Dialect, args: Namespace, parse_all: bool
-) -> ParsedTable:
-    """Read the table of --predict. Its ``data`` excludes empty rows.
-
-    Unless ``parse_all`` is True, the columns that ``tree`` does not use are left as text.
-    """
-    options = make_read_options(args, args.predict_sheet, training_dialect)
-    schema = build_attribute_schema(tree) | ({} if parse_all else IGNORE_OTHER_COLUMNS)
+def read_prediction_table(tree: Tree, args: Namespace) -> ParsedTable:
+    """Read the table of --predict. Only the attributes are parsed, and empty rows are excluded."""
+    options = add_trained_format(make_read_options(args, args.predict_sheet), tree)
+    schema = build_attribute_schema(tree) | IGNORE_OTHER_COLUMNS
     if "target" in tree:
-        target_schema = build_tree_schema(tree)[tree["target"]]
-        schema[tree["target"]] = target_schema._replace(is_ignored=not parse_all)
+        schema[tree["target"]] = build_tree_schema(tree)[tree["target"]]._replace(is_ignored=True)
     table = read_file(args.predict, options, schema)
     check_attribute_columns(tree, table.data, args.predict)
     if table.data.shape[1] == 1:  # read_file keeps these empty rows, as missing values
-        empty_rows = find_matching_rows(table.raw_cells, [""])
+        empty_rows = find_matching_rows(table.raw.frame, [""])
         return table._replace(data=table.data.drop(index=empty_rows))
     return table

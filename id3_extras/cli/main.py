@@ -12,7 +12,8 @@ import pandas as pd
 from ..explanation import Explanation, explain
 from ..export.sql import to_sql
 from ..export.text import to_text
-from ..io.records import Dialect, get_message
+from ..io.records import get_message
+from ..tree.formats import add_table_format
 from ..tree.nodes import compute_importances
 from ..tree.serialization import from_json
 from ..utils.core import Tree
@@ -36,6 +37,7 @@ from .inputs import (
     read_validation_table,
     report_target,
 )
+from .original_cells import select_original_cells
 from .reports import (
     format_importances,
     format_predictions,
@@ -98,25 +100,24 @@ def run_command(args: Namespace) -> list[str]:
         return [run_grading(args)]
     if args.is_saved_tree:
         training = None
-        training_dialect = Dialect()
         unpruned_tree = from_json(args.table.read_bytes())
     else:
         training = read_training_table(args)
-        training_dialect = training.dialect
         groups = training.data[args.group] if args.group else None
         if args.group:
             training = training._replace(data=training.data.drop(columns=args.group))
         unpruned_tree = train_tree(training.data, args.target, groups, args)
+        unpruned_tree = add_table_format(unpruned_tree, training.table_format)
         report_target(unpruned_tree["target"], args)
         if len(training.data.columns) == 1:
             print_diagnostic("the table has one column; if it should have more, pass --separator")
 
-    validation = read_validation_table(unpruned_tree, training_dialect, args)
+    validation = read_validation_table(unpruned_tree, args)
     tree = prune_tree(unpruned_tree, validation, args)
     if training is not None:
         warn_if_oversized(tree)
 
-    sections = build_evaluation_reports(tree, training_dialect, args)
+    sections = build_evaluation_reports(tree, args)
     if training is not None and args.folds:
         report = run_cross_validation(tree, training.data, groups, validation, args)
         sections.insert(0, report)
@@ -125,7 +126,7 @@ def run_command(args: Namespace) -> list[str]:
         explanation = build_explanation(training.data, unpruned_tree["target"], validation, args)
         if ".md" not in args.output_suffixes:
             sections.insert(0, explanation)
-    return write_outputs(tree, sections, explanation, training_dialect, args)
+    return write_outputs(tree, sections, explanation, args)
 
 
 def build_explanation(
@@ -144,16 +145,16 @@ def build_explanation(
     return explanation
 
 
-def build_evaluation_reports(tree: Tree, training_dialect: Dialect, args: Namespace) -> list[str]:
+def build_evaluation_reports(tree: Tree, args: Namespace) -> list[str]:
     """Return the report of --test, the importances, and any labels of --predict to print."""
     sections = []
     if args.test:
-        test_table = read_labeled_table(tree, "test", training_dialect, args)
+        test_table = read_labeled_table(tree, "test", args)
         sections.append(format_test_report(tree, test_table.data, test_table.target))
     if (args.test or args.folds) and (importances := compute_importances(tree)):
         sections.append(format_importances(importances))
     if args.predict and args.output_suffixes.isdisjoint(TABLE_SUFFIXES):
-        prediction_table = read_prediction_table(tree, training_dialect, args, parse_all=False)
+        prediction_table = read_prediction_table(tree, args)
         sections.append(format_predictions(tree, prediction_table))
     return sections
 
@@ -162,7 +163,6 @@ def write_outputs(
     tree: Tree,
     sections: list[str],
     explanation: Explanation | None,
-    training_dialect: Dialect,
     args: Namespace,
 ) -> list[str]:
     """Write the --output files, and return the sections that remain to print."""
@@ -177,13 +177,12 @@ def write_outputs(
         if suffix == ".md" and explanation is not None:
             return encode_text(explanation._repr_markdown_())
         if suffix == ".sql":
-            table_name = Path((args.predict or args.table).name.removesuffix(".gz")).stem
+            stem = Path((args.predict or args.table).name.removesuffix(".gz")).stem
+            table_name = '"' + stem.replace('"', '""') + '"'  # a dot in it is not a schema's
             return encode_text(to_sql(tree, table_name, **get_specified_options(args, ["dialect"])))
         if suffix in TABLE_SUFFIXES and args.predict:
-            is_typed = suffix != ".csv"
-            table = read_prediction_table(tree, training_dialect, args, parse_all=is_typed)
-            cells = table.data if is_typed else table.decode_raw_cells()
-            chunks = iterate_scored_chunks(tree, table.data, cells)
+            table = read_prediction_table(tree, args)
+            chunks = iterate_scored_chunks(tree, table.data, select_original_cells(table, suffix))
             return encode_table(chunks, suffix, table.dialect)
         return encode_tree(tree, suffix)
 

@@ -246,5 +246,5 @@ def format_predictions(tree: Tree, table: ParsedTable) -> str:
     format_label = cache(format_value)
     return "\n".join(
         format_label(label_by_row[row_index]) if row_index in label_by_row else ""
-        for row_index in range(len(table.raw_cells))
+        for row_index in range(len(table.raw.frame))
     )

@@ -1,13 +1,13 @@
 """A scored table: the rows of --predict, with their predictions, conditions and rule numbers."""
 
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
 
 from ..backend import predict
 from ..export.paths import format_paths, map_path_ends
-from ..export.text import format_percent
+from ..export.text import format_percent, make_unique_name
 from ..prediction.path_ends import PathEnds, find_path_ends, list_rule_ranges
 from ..prediction.predictor import predict_all
 from ..utils.core import Tree, UnseenCategoryWarning
@@ -71,14 +71,3 @@ def format_rule_range(rule_indices: range) -> str:
     if len(rule_indices) == 1:
         return f"rule {rule_indices.stop}"
     return f"rules {rule_indices.start + 1} to {rule_indices.stop} together"
-
-
-def make_unique_name(name: str, existing_names: Collection[str]) -> str:
-    """Prefix ``name`` with "new " until it is not in ``existing_names``.
-
-    >>> make_unique_name("predicted", ["age", "predicted"])
-    'new predicted'
-    """
-    while name in existing_names:
-        name = f"new {name}"
-    return name

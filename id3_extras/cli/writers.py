@@ -61,11 +61,12 @@ def write_atomically(chunks_by_path: Mapping[Path, Iterable[bytes]]) -> None:
     }
     try:
         for path, temporary_path in temporary_paths.items():
-            if path.exists():
-                path.open("ab").close()  # fail if it is read-only, or locked by Excel
+            destination = path.resolve()
+            if destination.exists():
+                destination.open("ab").close()  # fail if it is read-only, or locked by Excel
             with temporary_path.open("xb") as file:
-                if path.exists():
-                    shutil.copymode(path, temporary_path)
+                if destination.exists():
+                    shutil.copymode(destination, temporary_path)
                 file.writelines(chunks_by_path[path])
         for path, temporary_path in temporary_paths.items():
             temporary_path.replace(path.resolve())

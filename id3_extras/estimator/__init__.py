@@ -196,7 +196,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _validate_features(self, X: pd.DataFrame | ArrayLike) -> pd.DataFrame:
         """Check that ``X`` has the columns seen in fit, and return a frame with their names."""
-        check_is_fitted(self, "tree_")
+        check_is_fitted(self)
         X = convert_to_pandas(X)
         data = make_frame(X)
         validate_data(self, X, reset=False, skip_check_array=True)
@@ -218,6 +218,10 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         super().__setstate__(
             {"attributes": None, "distill": False, "_numeric_text_columns": [], **state}
         )
+
+    def __sklearn_is_fitted__(self) -> bool:
+        """Return whether the last fit succeeded. One that fails may have set other attributes."""
+        return hasattr(self, "tree_")
 
     def __sklearn_tags__(self) -> Tags:
         """Declare that ``X`` may contain text and missing values."""

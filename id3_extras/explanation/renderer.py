@@ -120,7 +120,7 @@ class Renderer(NamedTuple):
 
     def format_condition(self, edge: Edge) -> str:
         """Return the condition of a branch."""
-        attribute, operator, operands, includes_missing = decode_condition([edge])
+        attribute, operator, operands, includes_missing = decode_condition([edge], formats={})
         operand = ""
         if operator in ("in", "not in"):
             operand = self.format_categories(operands)

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+from toolz import valmap
+
+from ..tree.formats import ColumnFormats, format_threshold, get_table_format
 from ..tree.nodes import Edge, traverse_depth_first
 from ..utils.core import Tree
 from ..utils.messages import format_value
@@ -30,8 +34,11 @@ class Condition(NamedTuple):
     includes_missing: bool = False  # a missing value also satisfies it
 
 
-def decode_condition(edges: Sequence[Edge]) -> Condition:
-    """Return the conjunction of ``edges``, which test one attribute and are in root-first order."""
+def decode_condition(edges: Sequence[Edge], formats: ColumnFormats) -> Condition:
+    """Return the conjunction of ``edges``, which test one attribute and are in root-first order.
+
+    The thresholds of an attribute in ``formats`` are converted to its units.
+    """
     parent, key = edges[-1]
     attribute = parent["attribute"]
     if key is None:
@@ -40,6 +47,8 @@ def decode_condition(edges: Sequence[Edge]) -> Condition:
     if "flag" in parent:
         return Condition(attribute, "=", (int(key == ">"),), includes_missing)
     thresholds = {side: node["threshold"] for node, side in edges if "threshold" in node}
+    if attribute in formats:
+        thresholds = valmap(partial(format_threshold, column_format=formats[attribute]), thresholds)
     if len(thresholds) > 1:
         return Condition(
             attribute, "between", (thresholds[">"], thresholds["<="]), includes_missing
@@ -74,7 +83,7 @@ def format_condition(condition: Condition) -> str:
     attribute, operator, operands, includes_missing = condition
     name = format_value(attribute)
     if operator == "between":
-        text = f"{operands[0]} < {name} <= {operands[1]}"
+        text = f"{format_value(operands[0])} < {name} <= {format_value(operands[1])}"
     elif operator in ("in", "not in"):
         text = f"{name} {operator} {{{', '.join(map(format_category, operands))}}}"
     elif operands:
@@ -84,20 +93,25 @@ def format_condition(condition: Condition) -> str:
     return text + OR_MISSING if includes_missing else text
 
 
-def add_condition(conditions: dict[Scalar, str], path: Sequence[Edge]) -> dict[Scalar, str]:
+def add_condition(
+    conditions: dict[Scalar, str], path: Sequence[Edge], formats: ColumnFormats
+) -> dict[Scalar, str]:
     """Return the text of each attribute's condition on ``path``, given those of ``path[:-1]``."""
     attribute = path[-1].parent["attribute"]
     edges = [edge for edge in path if edge.parent["attribute"] == attribute]
-    return conditions | {attribute: format_condition(decode_condition(edges))}
+    return conditions | {attribute: format_condition(decode_condition(edges, formats))}
 
 
 def iterate_conditions(tree: Tree) -> Iterator[tuple[Tree, dict[Scalar, str]]]:
     """Yield each node in preorder, with the text of each attribute's condition on its path."""
     conditions_by_depth: dict[int, dict[Scalar, str]] = {0: {}}  # of the latest node at each depth
+    formats = get_table_format(tree).columns
     for path, node, _ in traverse_depth_first(tree):
         depth = len(path)
         if path:
-            conditions_by_depth[depth] = add_condition(conditions_by_depth[depth - 1], path)
+            conditions_by_depth[depth] = add_condition(
+                conditions_by_depth[depth - 1], path, formats
+            )
         yield node, conditions_by_depth[depth]
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from itertools import cycle
 from typing import NamedTuple
 
+from ..tree.formats import ColumnFormats, get_table_format
 from ..tree.nodes import (
     Edge,
     compute_minority_rate,
@@ -15,6 +16,8 @@ from ..tree.nodes import (
     get_majority_class,
     get_minority_name,
     get_row_count,
+    is_mdl_tree,
+    list_leaves,
 )
 from ..tree.outline import is_outline, outline_to_tree
 from ..utils.core import (
@@ -89,19 +92,24 @@ def make_tree_style(tree: Tree, show_statistics: bool) -> TreeStyle:
         title = f"{title}\nAll statistics are weighted: they are not row counts.".strip()
     if show_statistics and "class_weights" in tree:
         title = f"{title}\nClass weights affect only the predicted class.".strip()
+    is_real_data = is_mdl_tree(tree) or get_row_count(tree) > MAX_ROWS_FOR_COUNTS
+    numbered_leaves = list_leaves(tree) if show_statistics and is_real_data else []
+    rule_numbers = {id(leaf): number for number, leaf in enumerate(numbered_leaves, start=1)}
 
     def style_node(node: Tree, is_terminal: bool) -> NodeStyle:
         summary = summarize(node)
         if not is_terminal:
             return [format_label(node["attribute"]), *summary.internal_lines], "solid", WHITE
         lines = [format_label(summary.heading), *summary.terminal_lines]
+        if id(node) in rule_numbers:
+            lines.append(f"rule {rule_numbers[id(node)]}")
         is_truncated = "branches" in node
         if is_truncated:
             lines.append(f"… ({leaf_count(node)})")
         is_dashed = is_truncated or (show_statistics and not node["counts"])
         return lines, "rounded,dashed" if is_dashed else "rounded", summary.terminal_color
 
-    return TreeStyle(title, style_node, format_edge)
+    return TreeStyle(title, style_node, partial(format_edge, get_table_format(tree).columns))
 
 
 # Nodes --------------------------------------------------------------------------------------------
@@ -205,13 +213,13 @@ def blend_with_white(color: str, opacity: float) -> str:
 # Edges and labels ---------------------------------------------------------------------------------
 
 
-def format_edge(parent: Tree, key: BranchKey) -> str:
+def format_edge(formats: ColumnFormats, parent: Tree, key: BranchKey) -> str:
     """Return the condition of a branch without its attribute, which the parent node shows."""
-    _, operator, operands, includes_missing = decode_condition([Edge(parent, key)])
+    _, operator, operands, includes_missing = decode_condition([Edge(parent, key)], formats)
     if not operands:
         return operator.removeprefix("is ")
     if "threshold" in parent:
-        text = f"{operator} {operands[0]}"
+        text = f"{operator} {format_label(operands[0])}"
     elif operator == "not in":
         text = f"not in {{{format_subset(operands)}}}"
     else:

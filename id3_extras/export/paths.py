@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..prediction import predictor
 from ..prediction.path_ends import PathEnds, find_path_ends, find_row_path
+from ..tree.formats import get_table_format
 from ..utils.core import Row, Tree, validate_tree
 from ..utils.messages import format_value
 from ..utils.type_aliases import Scalar
@@ -39,9 +40,10 @@ def decision_path(tree: Tree, data: pd.DataFrame | Row) -> Any:
         ends = find_path_ends(tree, data, predictor.apply(tree, data))
         return pd.Series(format_paths(tree, ends), data.index, object, name="condition")
     edges, node, fraction = find_row_path(tree, data)
+    formats = get_table_format(tree).columns
     conditions: dict[Scalar, str] = {}
     for length in range(1, len(edges) + 1):
-        conditions = add_condition(conditions, edges[:length])
+        conditions = add_condition(conditions, edges[:length], formats)
     note = format_path_note(node, fraction)
     return [*conditions.values(), note] if note else list(conditions.values())
 

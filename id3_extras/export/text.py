@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import pandas as pd
 from toolz import pluck
 
+from ..tree.formats import ColumnFormats, get_table_format
 from ..tree.nodes import NodeVisit, compute_node_probabilities, get_row_count, traverse_depth_first
 from ..tree.outline import OutlineNode, is_outline, parse_outline
-from ..utils.core import TIE_TOLERANCE, Counts, Tree, leaf_count, list_internal_nodes, sort_values
+from ..utils.core import (
+    TIE_TOLERANCE,
+    Counts,
+    Tree,
+    leaf_count,
+    list_internal_nodes,
+    sort_values,
+    validate_tree,
+)
 from ..utils.messages import format_value
 from ..utils.validation import check_integer
 from .conditions import decode_condition, format_condition, iterate_conditions, join_conditions
@@ -33,7 +42,9 @@ def to_text(tree: Tree, *, max_depth: int | None = None) -> str:
         if max_depth is not None:
             check_integer("max_depth", max_depth)
         return "\n".join(iterate_outline_lines(parse_outline(tree), max_depth))
-    lines = list(map(format_node_line, traverse_depth_first(tree, max_depth)))
+    validate_tree(tree)
+    formats = get_table_format(tree).columns
+    lines = [format_node_line(visit, formats) for visit in traverse_depth_first(tree, max_depth)]
     if "weighted" in tree:
         lines[0] += ", all weighted"
     if "class_weights" in tree:
@@ -65,7 +76,7 @@ def iterate_outline_lines(
             yield from iterate_outline_lines(child, max_depth, depth + 1)
 
 
-def format_node_line(visit: NodeVisit) -> str:
+def format_node_line(visit: NodeVisit, formats: ColumnFormats) -> str:
     """Return the line of one node."""
     path, node, is_terminal = visit
     text = format_node_counts(node)
@@ -76,7 +87,7 @@ def format_node_line(visit: NodeVisit) -> str:
     if not path:
         return text
     separator = " " if is_terminal else ", "
-    condition = format_condition(decode_condition(path[-1:]))
+    condition = format_condition(decode_condition(path[-1:], formats))
     return INDENT * (len(path) - 1) + condition + separator + text
 
 
@@ -103,6 +114,7 @@ def rules(tree: Tree) -> pd.DataFrame:
     >>> table.iloc[1].tolist()[:2], table.iloc[1, 2:].astype(float).tolist()
     (['纹理 = 稍糊', '否'], [5.0, 0.8, 0.8, 0.2])
     """
+    validate_tree(tree)
     leaves, conditions = zip(*iterate_rules(tree))
     table = pd.DataFrame({"condition": conditions})
     table["label"] = list(pluck("label", leaves))
@@ -126,6 +138,17 @@ def iterate_rules(tree: Tree) -> Iterator[tuple[Tree, str]]:
     for node, conditions in iterate_conditions(tree):
         if "branches" not in node:
             yield node, join_conditions(conditions.values())
+
+
+def make_unique_name(name: str, existing_names: Collection[object]) -> str:
+    """Prefix ``name`` with "new " until it is not in ``existing_names``.
+
+    >>> make_unique_name("predicted", ["age", "predicted"])
+    'new predicted'
+    """
+    while name in existing_names:
+        name = f"new {name}"
+    return name
 
 
 def format_percent(fraction: float) -> str:

@@ -88,7 +88,7 @@ def parse_delimited(text: str, options: ReadOptions, expected_columns: set[str])
         detected_delimiter = directive[1]
     elif first_line.strip() not in expected_columns:  # otherwise the file has one column
         detected_delimiter = detect_delimiter(iterate_lines(content))
-    delimiter = options.separator or detected_delimiter or options.training_dialect.delimiter or ","
+    delimiter = options.separator or detected_delimiter or options.trained_format.delimiter or ","
 
     sample_rows, later_rows = sample_first_rows(content, delimiter)
     if delimiter == "\t" and is_tab_aligned(sample_rows):

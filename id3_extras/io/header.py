@@ -3,15 +3,23 @@
 import re
 from collections.abc import Collection, Iterable
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
+from numpy.typing import NDArray
 from toolz import concat
 
+from ..tree.formats import DEFAULT_NA_VALUES
 from ..utils.messages import Message, Parameter, format_list, warn
 from .date_parser import is_temporal
 from .number_parser import drop_na_tokens, is_number
-from .records import DEFAULT_NA_VALUES, ReadOptions, SourceRow, count_nonempty, decode_cells
+from .records import (
+    RawTable,
+    ReadOptions,
+    SourceRow,
+    count_nonempty,
+    decode_cells,
+)
 
 HEADER_SAMPLE_ROW_COUNT = 200  # leading rows that header detection examines
 DEFAULT_NAME_PREFIX = "column "
@@ -29,6 +37,7 @@ class Header(NamedTuple):
     line_number: int  # 1-based line of the first row after any title rows
     data_start: int  # index of the first data row among all rows of the file
     names: list[str]  # (column_count,) column names; "" where the file has none
+    cell_count: int  # of that first row, including trailing empty cells
 
 
 class HeaderVote(Enum):
@@ -55,11 +64,13 @@ def detect_header(
     start = count_title_rows(rows, options.header)
     line_number = sample_rows[start].line_number
     first_cells, *later_rows = rows[start:]
-    if any(count_nonempty(title) > 1 for title in rows[:start]):
-        skipped = "line 1" if line_number == 2 else f"lines 1-{line_number - 1}"
-        warn(f"skipped {skipped} as a title; the table starts on line {line_number}")
+    title_cell_count = max(map(count_nonempty, rows[:start]), default=0)
+    skipped = "line 1" if line_number == 2 else f"lines 1-{line_number - 1}"
+    title_message = f"skipped {skipped} as a title; the table starts on line {line_number}"
+    if title_cell_count > 1:
+        warn(title_message)
 
-    unnamed_header = Header(line_number, start, [""] * len(first_cells))
+    unnamed_header = Header(line_number, start, [""] * len(first_cells), len(first_cells))
     if options.header is False:
         return unnamed_header
     names = first_cells[: find_last_nonempty_index(first_cells) + 1]
@@ -68,11 +79,13 @@ def detect_header(
             f"skipped the Orange type and role rows after line {line_number}; "
             "they do not select the target"
         )
-        return Header(line_number, start + ORANGE_HEADER_ROW_COUNT, names)
+        return Header(line_number, start + ORANGE_HEADER_ROW_COUNT, names, len(first_cells))
     first_row = SourceRow(line_number, first_cells)
     na_values = DEFAULT_NA_VALUES | options.missing
     if options.header or is_header_row(first_row, later_rows, na_values, expected_columns):
-        return Header(line_number, start + 1, names)
+        return Header(line_number, start + 1, names, len(first_cells))
+    if title_cell_count == 1:  # without a header below it, the title may be a row of data
+        warn(Message(f"{title_message}; if it is data, pass ", Parameter("header", False)))
     warn(
         Message(
             f"line {line_number} looks like data, so the columns are named by position; "
@@ -194,13 +207,17 @@ def classify_token(text: str) -> Literal["year", "number", "text"]:
 # Data rows ----------------------------------------------------------------------------------------
 
 
-def build_frame(rows: list[SourceRow], header: Header) -> pd.DataFrame:
-    """Return the data rows of a worksheet as a frame of strings, given all of its ``rows``."""
+def build_raw_table(rows: list[SourceRow], cell_array: NDArray[Any], header: Header) -> RawTable:
+    """Return the table of a worksheet, given all of its cells as ``rows`` of text and as values."""
     data_rows = rows[header.data_start :]
     check_has_data_rows(data_rows, header)
     check_row_lengths(data_rows, header)
     frame = pd.DataFrame([row.cells[: len(header.names)] for row in data_rows], dtype=object)
-    return assign_column_names(frame, header)
+    frame = assign_column_names(frame, header)
+    names = [name or make_default_name(index) for index, name in enumerate(header.names)]
+    indices = [names.index(name) for name in frame.columns]
+    typed_cells = pd.DataFrame(cell_array[header.data_start :, indices], dtype=object)
+    return RawTable(frame, typed_cells=typed_cells)
 
 
 def check_has_data_rows(data_rows: list[SourceRow], header: Header) -> None:
@@ -225,6 +242,12 @@ def matches_header_length(cells: list[str], header: Header) -> bool:
 
 def make_row_length_error(row: SourceRow, header: Header, hint: str) -> ValueError:
     """Return the error for a row whose length differs from the header's, ending with ``hint``."""
+    for index in range(len(header.names), min(len(row.cells), header.cell_count)):
+        if row.cells[index].strip():
+            return ValueError(
+                f"line {row.line_number} has {row.cells[index]!r} in column {index + 1}, which has "
+                f"no name on line {header.line_number}; name that column, or delete it"
+            )
     if "，" in "".join(row.cells):
         hint = "a full-width ， is not a comma"
     return ValueError(

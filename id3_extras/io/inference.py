@@ -14,7 +14,9 @@ import pandas as pd
 from toolz import concat, groupby
 
 from ..preprocessing.encoding import MISSING_CODE, encode_categorical
+from ..tree.formats import NA_TOKENS
 from ..utils.messages import Message, Parameter, format_list, warn
+from ..utils.scalars import to_canonical_text
 from ..utils.type_aliases import IntArray
 from .date_parser import (
     DATETIME,
@@ -26,10 +28,7 @@ from .date_parser import (
     to_period_start,
 )
 from .number_parser import (
-    DEFAULT_DECIMAL_BY_DELIMITER,
-    NA_TOKENS,
     drop_na_tokens,
-    find_currencies,
     find_trailing_zero_collision,
     infer_decimal,
     is_number,
@@ -93,42 +92,25 @@ def is_mostly(predicate: Callable[[str], object], column: TextColumn) -> bool:
 
 
 def infer_dialect(columns: list[TextColumn], delimiter: str, options: ReadOptions) -> Dialect:
-    """Return the dialect on which ``columns`` agree, falling back on the training table's."""
-    training_dialect = options.training_dialect
-    inherits_decimal = (
-        delimiter == training_dialect.delimiter or delimiter not in DEFAULT_DECIMAL_BY_DELIMITER
+    """Return the dialect on which ``columns`` agree."""
+    decimal = find_consensus(
+        [infer_decimal(column.sample) for column in columns if is_mostly(is_number, column)]
     )
-    fallback_decimal = training_dialect.decimal if inherits_decimal else None
-    decimal_votes = [
-        infer_decimal(column.sample) for column in columns if is_mostly(is_number, column)
-    ]
-    decimal = find_consensus(decimal_votes, fallback_decimal)
-
     day_first = options.day_first
     if day_first is None:
-        day_first_votes = [
-            infer_day_first(column.texts) for column in columns if is_mostly(is_temporal, column)
-        ]
-        day_first = find_consensus(day_first_votes, training_dialect.day_first)
-
-    currencies = {column.name: find_currencies(column.sample) for column in columns}
-    has_percentages = {
-        column.name: any(text.endswith(("%", "％")) for text in column.sample)
-        for column in columns
-        if column.sample
-    }
-    return Dialect(delimiter, decimal, day_first, currencies, has_percentages)
+        day_first = find_consensus(
+            [infer_day_first(column.texts) for column in columns if is_mostly(is_temporal, column)]
+        )
+    return Dialect(delimiter, decimal, day_first)
 
 
-def find_consensus(votes: list[T | None], default: T | None) -> T | None:
-    """Return the unanimous vote, None if they conflict, or ``default`` if all ``votes`` are None.
+def find_consensus(votes: list[T | None]) -> T | None:
+    """Return the value that all ``votes`` other than None have, or None if there is none.
 
-    >>> [find_consensus(votes, ".") for votes in ([None, ","], [".", ","], [None])]
-    [',', None, '.']
+    >>> [find_consensus(votes) for votes in ([None, ","], [".", ","], [None])]
+    [',', None, None]
     """
     distinct_votes = set(votes) - {None}
-    if not distinct_votes:
-        return default
     return distinct_votes.pop() if len(distinct_votes) == 1 else None
 
 
@@ -239,18 +221,6 @@ def parse_known_categories(
         if text not in categories and to_canonical_text(text) in category_by_text:
             value_by_code[code] = category_by_text[to_canonical_text(text)]
     return pd.Series(value_by_code)
-
-
-def to_canonical_text(value: Hashable) -> str:
-    """Return one string for a boolean or a date, which Excel, pandas and CSV format differently.
-
-    A leading apostrophe, with which a scored file escapes text such as +ve, is removed.
-
-    >>> [to_canonical_text(value) for value in (True, "true", "2026-03-01 00:00:00")]
-    ['TRUE', 'TRUE', '2026-03-01']
-    """
-    text = str(value).strip().removeprefix("'").removesuffix(" 00:00:00")
-    return text.upper() if text.upper() in ("TRUE", "FALSE") else text
 
 
 # Warnings -----------------------------------------------------------------------------------------

@@ -7,12 +7,10 @@ from itertools import filterfalse
 import numpy as np
 import pandas as pd
 
+from ..tree.formats import NA_TOKENS
 from ..utils.messages import warn
 from .records import Dialect
 
-EXCEL_ERRORS = set("#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc!".split())
-# In lowercase. These are missing values in a numeric or temporal column, but not in a text column.
-NA_TOKENS = {"na", "n/a", "nan", "null", "-"} | EXCEL_ERRORS
 DEFAULT_DECIMAL_BY_DELIMITER = {",": ".", ";": ","}
 
 # Matches text that has been translated with NORMALIZATION_TABLES, in which _ is a no-break space.

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..tree.formats import DEFAULT_NA_VALUES, NA_TOKENS
 from ..utils.type_aliases import FloatArray
 from .inference import TYPE_SAMPLE_SIZE
-from .number_parser import NA_TOKENS, infer_decimal
-from .records import DEFAULT_NA_VALUES
+from .number_parser import infer_decimal
 
 MAX_INTEGER = 10**15 - 1  # a longer integer is an identifier
 LEADING_ZERO = re.compile(rb"[-+]?0\d")

@@ -2,24 +2,24 @@
 
 import os
 import re
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 from toolz import dissoc
 
-from ..tree.nodes import traverse_depth_first
+from ..tree.formats import DEFAULT_NA_VALUES, ColumnFormats, TableFormat, get_table_format
 from ..utils.core import Tree
-from ..utils.messages import Message, Parameter, format_list, warn
-from ..utils.scalars import get_branch_categories, infer_column_type
+from ..utils.messages import Message, Parameter, warn
+from ..utils.scalars import infer_column_type
 from .arff import parse_arff
-from .compressed import decompress_gzip, read_parquet
+from .column_formats import check_units, detect_column_format, inherit_dialect
+from .compressed import decompress_gzip
 from .decoding import decode_text
 from .delimited import parse_delimited
-from .excel import read_excel_rows, read_matlab_rows
-from .header import HEADER_SAMPLE_ROW_COUNT, build_frame, detect_header, make_default_name
+from .excel import format_rows, read_excel_cells, read_matlab_cells
+from .header import HEADER_SAMPLE_ROW_COUNT, build_raw_table, detect_header, make_default_name
 from .inference import (
     TYPE_SAMPLE_SIZE,
     factorize_column,
@@ -27,11 +27,10 @@ from .inference import (
     infer_dialect,
     parse_column,
 )
+from .parquet import read_parquet
 from .plain_numbers import parse_plain_numbers
 from .records import (
-    DEFAULT_NA_VALUES,
     LAST_COLUMN,
-    OTHER_COLUMNS,
     ColumnSchema,
     Dialect,
     RawTable,
@@ -41,6 +40,7 @@ from .records import (
     get_message,
     has_bytes,
 )
+from .schemas import build_tree_schema, list_column_aliases, resolve_schema
 
 EXCEL_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls")
 ARFF_SUFFIXES = (".arff", ".arff.txt")
@@ -51,15 +51,12 @@ SUMMARY_ROW_LABEL = re.compile(
 
 
 class ParsedTable(NamedTuple):
-    """The parsed contents of a file, with its original text and its dialect."""
+    """The parsed contents of a file, with its original cells and its format."""
 
-    data: pd.DataFrame  # parsed data rows, indexed by their row index in ``raw_cells``
-    raw_cells: pd.DataFrame  # cells as stored in the file, including non-data rows
-    dialect: Dialect  # the conventions that were used to parse them
-
-    def decode_raw_cells(self) -> pd.DataFrame:
-        """Return ``raw_cells``, with the bytes of a delimited file converted to strings."""
-        return self.raw_cells.apply(decode_cells) if self.dialect.delimiter else self.raw_cells
+    data: pd.DataFrame  # parsed data rows, indexed by their row index in ``raw.frame``
+    raw: RawTable  # including non-data rows
+    dialect: Dialect  # the conventions that its columns share
+    table_format: TableFormat
 
 
 def read_table(
@@ -78,7 +75,7 @@ def read_table(
     ``encoding``, ``separator`` and ``header`` are detected if they are None. ``missing`` lists
     additional strings to read as missing values. ``sheet`` is the name of a worksheet.
     ``day_first`` specifies whether 03/04/2026 is April 3. ``like`` is a trained tree: its
-    attributes and its target are parsed as the types that they had in training.
+    attributes and its target are parsed as the types and formats that they had in training.
 
     >>> read_table(Path(__file__).parents[2] / "watermelon.csv").loc[0, "色泽"]
     '青绿'
@@ -92,8 +89,18 @@ def read_table(
         sheet=sheet,
         day_first=day_first,
     )
-    schema = {} if like is None else build_tree_schema(like)
+    schema = {}
+    if like is not None:
+        schema = build_tree_schema(like)
+        options = add_trained_format(options, like)
     return read_file(Path(path), options, schema).data.reset_index(drop=True)
+
+
+def add_trained_format(options: ReadOptions, tree: Tree) -> ReadOptions:
+    """Return the options for a file that is read for ``tree``."""
+    trained_format = get_table_format(tree)
+    missing = options.missing.union(trained_format.missing)
+    return options._replace(missing=missing, trained_format=trained_format)
 
 
 def read_file(path: Path, options: ReadOptions, schema: TableSchema) -> ParsedTable:
@@ -125,56 +132,6 @@ def validate_options(options: ReadOptions) -> None:
         )
 
 
-# Schemas ------------------------------------------------------------------------------------------
-
-
-def build_attribute_schema(tree: Tree) -> TableSchema:
-    """Return a threshold, or else the categories, of each attribute that ``tree`` splits on."""
-    ordered_schema: TableSchema = {}
-    categories: dict[Hashable, set[Hashable]] = defaultdict(set)
-    internal_nodes = (visit.node for visit in traverse_depth_first(tree) if not visit.is_terminal)
-    for node in internal_nodes:
-        attribute = node["attribute"]
-        if "threshold" in node:
-            ordered_schema[attribute] = ColumnSchema(threshold=node["threshold"])
-        else:
-            categories[attribute].update(*map(get_branch_categories, node["branches"]))
-    categorical_schema = {
-        attribute: ColumnSchema(categories=values) for attribute, values in categories.items()
-    }
-    return categorical_schema | ordered_schema
-
-
-def build_tree_schema(tree: Tree) -> TableSchema:
-    """Return the schema of the split attributes and the target of ``tree``."""
-    target_schema = ColumnSchema(categories=tree["counts"], is_categorical=True)
-    return build_attribute_schema(tree) | {tree.get("target", LAST_COLUMN): target_schema}
-
-
-def list_column_aliases(name: Hashable) -> list[str]:
-    """Return the column names in a file that match ``name``, which may be a column index.
-
-    A scored file escapes a name such as +x with an apostrophe.
-
-    >>> list_column_aliases("+x"), list_column_aliases(0)
-    (['+x', "'+x"], ['0', 'column 1'])
-    """
-    return [str(name), make_default_name(name) if type(name) is int else f"'{name}"]
-
-
-def resolve_schema(column_names: list[str], schema: TableSchema) -> dict[str, ColumnSchema]:
-    """Return the entry of ``schema`` that applies to each of a file's ``column_names``."""
-    default = schema.get(OTHER_COLUMNS, ColumnSchema())
-    schema_by_alias = {column_names[-1]: schema.get(LAST_COLUMN, default)}
-    for name, column_schema in schema.items():
-        for alias in list_column_aliases(name):
-            schema_by_alias[alias] = column_schema
-    return {name: schema_by_alias.get(name, default) for name in column_names}
-
-
-# Loading and parsing ------------------------------------------------------------------------------
-
-
 def read_raw_table(path: Path, options: ReadOptions, schema: TableSchema) -> RawTable:
     """Load the cells of ``path``, in the format that its suffix indicates."""
     content = path.read_bytes()
@@ -186,19 +143,20 @@ def read_raw_table(path: Path, options: ReadOptions, schema: TableSchema) -> Raw
         raise ValueError("the file is empty")
     expected_columns = {str(name) for name in schema if schema[name].is_attribute}
     if file_name.endswith(".parquet"):
-        frame = read_parquet(content)
-        return RawTable(frame.mask(frame.isin(options.missing)), is_typed=True)
+        return read_parquet(content, options.missing)
     if file_name.endswith(EXCEL_SUFFIXES):
-        rows = read_excel_rows(content, options.sheet)
+        cell_array = read_excel_cells(content, options.sheet)
     elif file_name.endswith(".mat"):
-        rows = read_matlab_rows(content)
+        cell_array = read_matlab_cells(content)
     else:
         text = decode_text(content, options.encoding)
         if file_name.endswith(ARFF_SUFFIXES):
-            return RawTable(parse_arff(text.split("\n"), options.missing), is_typed=True)
+            frame = parse_arff(text.split("\n"), options.missing)
+            return RawTable(frame, is_typed=True, typed_cells=frame)
         return parse_delimited(text, options, expected_columns)
+    rows = format_rows(cell_array)
     header = detect_header(rows[:HEADER_SAMPLE_ROW_COUNT], options, expected_columns)
-    return RawTable(build_frame(rows, header))
+    return build_raw_table(rows, cell_array, header)
 
 
 def skip_absent_target(raw_table: RawTable, options: ReadOptions, schema: TableSchema) -> RawTable:
@@ -224,7 +182,7 @@ def is_target_absent(
     frame: pd.DataFrame, name: str, target_schema: ColumnSchema, options: ReadOptions
 ) -> bool:
     """Decide by the training column count or, without one, by whether ``name`` holds no class."""
-    if training_column_count := options.training_dialect.column_count:
+    if training_column_count := options.trained_format.column_count:
         return frame.shape[1] == training_column_count - 1
     column = factorize_column(name, frame[name], DEFAULT_NA_VALUES | options.missing)
     labels = parse_column(column, target_schema, Dialect(decimal=".")).dropna()
@@ -253,18 +211,29 @@ def parse_table(raw_table: RawTable, options: ReadOptions, schema: TableSchema) 
         ]
 
     dialect = infer_dialect(columns, raw_table.delimiter, options)
-    dialect = dialect._replace(column_count=frame.shape[1])
     series_by_name = dict(frame.items())
     for column in columns:
         column_schema = column_schemas[column.name]
-        if column_schema.threshold is not None:
-            check_same_unit(column.name, dialect, options.training_dialect)
         if column.name in plain_numbers:
             series_by_name[column.name] = plain_numbers[column.name].set_axis(frame.index)
         elif not column_schema.is_ignored:
-            values = parse_column(column, column_schema, dialect)
+            column_dialect = inherit_dialect(column, dialect, options.trained_format)
+            values = parse_column(column, column_schema, column_dialect)
             series_by_name[column.name] = values.set_axis(frame.index)
-    return ParsedTable(pd.DataFrame(series_by_name, copy=False), raw_table.frame, dialect)
+    data = pd.DataFrame(series_by_name, copy=False)
+    text_columns = {column.name: column for column in columns}
+    column_formats: ColumnFormats = {
+        name: detect_column_format(values, text_columns.get(str(name)), dialect)
+        for name, values in data.items()
+        if infer_column_type(values) != "categorical"
+    }
+    for name, expected in options.trained_format.columns.items():
+        threshold = column_schemas.get(str(name), ColumnSchema()).threshold
+        if name in column_formats and isinstance(threshold, float):
+            check_units(data[name], column_formats[name], expected, threshold)
+    missing = sorted(options.missing)
+    table_format = TableFormat(dialect.delimiter, frame.shape[1], missing, column_formats)
+    return ParsedTable(data, raw_table, dialect, table_format)
 
 
 def parse_plain_columns(
@@ -285,23 +254,6 @@ def needs_conversion(column: pd.Series, schema: ColumnSchema) -> bool:
         return bool(schema.categories)
     expected_type = "temporal" if isinstance(schema.threshold, str) else "numeric"
     return infer_column_type(column) != expected_type
-
-
-def check_same_unit(column_name: str, dialect: Dialect, training_dialect: Dialect) -> None:
-    """Raise ValueError if the currency differs from training. Warn if the use of % does."""
-    has_percentages = dialect.has_percentages.get(column_name)
-    if {has_percentages, training_dialect.has_percentages.get(column_name)} == {True, False}:
-        warn(
-            f"column {column_name!r} has percent signs in only one of this table and the training "
-            "table; 5% is read as 0.05, and 5 as 5"
-        )
-    actual = dialect.currencies[column_name]
-    expected = training_dialect.currencies.get(column_name)
-    if actual and expected and actual != expected:
-        raise ValueError(
-            f"column {column_name!r} must have the currency of the training table, "
-            f"{format_list(expected)}, got {format_list(actual)}"
-        )
 
 
 def drop_non_data_rows(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,13 +1,13 @@
 """Records, constants and helpers that the modules of this package share."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
 import pandas as pd
 
+from ..tree.formats import TableFormat
 from ..utils.messages import Message
 
-DEFAULT_NA_VALUES = frozenset({"", "?", "？"})  # missing in a column of any type
 LAST_COLUMN = object()  # TableSchema key for the last column, which is the default target
 OTHER_COLUMNS = object()  # TableSchema key for every column that has no entry of its own
 
@@ -18,13 +18,10 @@ class Dialect(NamedTuple):
     delimiter: str = ""  # field delimiter; empty unless the file is delimited text
     decimal: str | None = None  # decimal separator, "." or ","; None if undetermined
     day_first: bool | None = None  # whether 03/04 is April 3; None if undetermined
-    currencies: Mapping[str, set[str]] = {}  # currency symbols and codes, by column name
-    has_percentages: Mapping[str, bool] = {}  # by name of a nonempty column
-    column_count: int | None = None  # including ignored columns
 
 
 class ReadOptions(NamedTuple):
-    """The options of ``read_table``, and a fallback dialect that the command line adds."""
+    """The options of ``read_table``."""
 
     encoding: str | None  # text encoding; None to detect it
     missing: frozenset[str]  # strings that are missing values, besides DEFAULT_NA_VALUES
@@ -32,13 +29,13 @@ class ReadOptions(NamedTuple):
     header: bool | None  # whether the first row holds column names; None to detect it
     sheet: str | None  # worksheet name; None for the first sheet that holds a table
     day_first: bool | None  # whether 03/04 is April 3; None to infer it
-    training_dialect: Dialect = Dialect()  # fallback where this file is ambiguous
+    trained_format: TableFormat = TableFormat()  # stored in the tree that the file is read for
 
 
 class ColumnSchema(NamedTuple):
     """What is known about a column before it is parsed."""
 
-    threshold: float | str | None = None  # any threshold of a tree's splits on it; gives its type
+    threshold: float | str | None = None  # a tree's largest threshold for it; gives its type
     categories: Collection[Hashable] = ()  # the categories or classes that a tree has for it
     is_categorical: bool = False  # its values are labels, so 3.1 and 3.10 are distinct
     is_ignored: bool = False  # it is not used, so it is left unparsed
@@ -71,6 +68,7 @@ class RawTable(NamedTuple):
     frame: pd.DataFrame  # cell text as strings or bytes, including empty rows
     delimiter: str = ""  # field delimiter; empty unless the file is delimited text
     is_typed: bool = False  # ``frame`` is already parsed, as for ARFF and Parquet
+    typed_cells: pd.DataFrame | None = None  # the exact values, unless the file is delimited text
 
 
 def count_nonempty(cells: list[str]) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..preprocessing.encoding import encode_categorical
-from ..tree.nodes import Edge, traverse_depth_first
+from ..tree.nodes import Edge, list_leaves, traverse_depth_first
 from ..utils.core import TIE_TOLERANCE, Row, Tree, argmax, get_children
 from ..utils.type_aliases import FloatArray, IntArray
 from .predictor import TerminalNodes
@@ -105,8 +105,7 @@ def find_row_path(tree: Tree, row: Row) -> RowPath:
 def list_rule_ranges(tree: Tree, nodes: list[Tree]) -> list[range]:
     """Return the indices of the rules in the subtree of each of ``nodes``. They are consecutive."""
     preorder = [visit.node for visit in traverse_depth_first(tree)]
-    leaves = (node for node in preorder if "branches" not in node)
-    ranges = {id(leaf): range(index, index + 1) for index, leaf in enumerate(leaves)}
+    ranges = {id(leaf): range(index, index + 1) for index, leaf in enumerate(list_leaves(tree))}
     for node in reversed(preorder):
         if "branches" in node:
             child_ranges = [ranges[id(child)] for child in get_children(node)]

@@ -71,6 +71,9 @@ def encode_categorical(column: pd.Series, keep_order: bool = True) -> EncodedCol
     array: Any = column.array
     if isinstance(array, pd.arrays.NumpyExtensionArray):  # twice as fast without the wrapper
         array = np.asarray(array)
+    elif isinstance(column.dtype, pd.ArrowDtype) and column.dtype.name.startswith("dictionary"):
+        # pandas cannot factorize unsigned indices with nulls, as polars writes them.
+        array = array.astype(pd.ArrowDtype(column.dtype.pyarrow_dtype.value_type))
     try:
         codes, uniques = pd.factorize(array, sort=keep_order and getattr(array, "ordered", False))
     except (TypeError, NotImplementedError):

@@ -49,8 +49,8 @@ def test_default_branch_needs_ten_categories_and_still_warns():
 def test_picture_shows_observed_rate_of_rarer_class():
     data = pd.DataFrame({"a": ["p"] * 120 + ["q"] * 80, "y": ["no"] * 140 + ["yes"] * 60})
     dot = id3.to_dot(build_tree(data, **MDL_OPTIONS))
-    assert '"0% yes\\nn = 120"' in dot
-    assert '"75% yes\\nn = 80\\n→ predicts yes"' in dot
+    assert '"0% yes\\nn = 120\\nrule 1"' in dot
+    assert '"75% yes\\nn = 80\\n→ predicts yes\\nrule 2"' in dot
 
 
 @pytest.mark.parametrize("threshold", [20240107.5, 116.39716])

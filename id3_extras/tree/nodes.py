@@ -82,6 +82,13 @@ def list_nodes(tree: Tree, internal_nodes: list[Tree]) -> list[Tree]:
     return [tree, *concat(map(get_children, internal_nodes))]
 
 
+def list_leaves(tree: Tree) -> list[Tree]:
+    """Return the leaves in preorder, which is the order of the rules."""
+    if "branches" not in tree:
+        return [tree]
+    return list(concat(map(list_leaves, get_children(tree))))
+
+
 def is_mdl_tree(tree: Tree) -> bool:
     """Return whether ``tree`` follows the MDL criterion's rules for probabilities and routing.
 

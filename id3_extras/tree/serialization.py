@@ -22,12 +22,13 @@ from ..utils.core import (
 from ..utils.datetimes import get_threshold_type, threshold_to_float
 from ..utils.runtime import pause_garbage_collection
 from ..utils.scalars import SCALAR_TYPES, THRESHOLD_KEYS, get_branch_categories
+from .formats import get_table_format, is_valid_table_format
 from .nodes import get_row_count, is_distilled_tree, is_mdl_tree, list_nodes
 
 FORMAT_NAME = "id3.py tree"
 FORMAT_VERSION = 5  # each version is a superset of the previous one, so one parser reads them all
 CLASS_DICT_KEYS = {"counts", "class_weights", "probabilities"}  # saved as [class, number] pairs
-LEAF_KEYS = {"target", "criterion", "prior", "weighted", "label", *CLASS_DICT_KEYS}
+LEAF_KEYS = {"target", "criterion", "prior", "weighted", "formats", "label", *CLASS_DICT_KEYS}
 BRANCH_REFERENCE_KEYS = {"gaps", "rest"}  # node keys whose value is a branch key
 STRING_OR_INFINITY = re.compile(r'("(?:[^"\\]|\\.)*")|Infinity')
 
@@ -158,6 +159,8 @@ def is_valid_leaf(node: Tree) -> bool:
     counts = node["counts"]
     names = [node["label"], node.get("target", ""), node.get("criterion", ""), *counts]
     numbers = [*counts.values(), node.get("prior", 1), *node.get("class_weights", {}).values()]
+    if "formats" in node and not is_valid_table_format(get_table_format(node)):
+        return False
     if "probabilities" in node:
         probabilities = node["probabilities"].values()
         if min(probabilities) < 0 or not math.isclose(sum(probabilities), 1):

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
+from datetime import time as time_of_day
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
@@ -25,8 +26,10 @@ EPOCH = datetime(1970, 1, 1)
 UTC_EPOCH = EPOCH.replace(tzinfo=timezone.utc)
 MICROSECOND = timedelta(microseconds=1)
 SECOND = 1_000_000  # microseconds
+MINUTE = 60 * SECOND
 DAY = 86_400 * SECOND
 DURATION_SEPARATOR = " days"  # occurs in str() of every pandas Timedelta
+TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?")
 ISO_DATE = re.compile(r"\d{4}(-\d\d-\d\d|/\d\d?/\d\d?)([T ]\d\d?:\d\d.*)?")
 
 
@@ -38,7 +41,9 @@ class NumericColumn(NamedTuple):
 
 
 def to_time(value: object) -> Time:
-    """Convert any type of date or duration to datetime or timedelta. A period becomes its start.
+    """Convert any type of date or duration to datetime or timedelta.
+
+    A period becomes its start, and a time of day the duration since midnight.
 
     >>> to_time("2026-03-18") == to_time(date(2026, 3, 18)) == to_time(pd.Period("2026-03-18"))
     True
@@ -53,6 +58,8 @@ def to_time(value: object) -> Time:
         return parse_time(value)
     if isinstance(value, date):
         return datetime(value.year, value.month, value.day)
+    if isinstance(value, time_of_day):
+        return datetime.combine(EPOCH, value, tzinfo=None) - EPOCH
     if isinstance(value, pd.Period):
         return to_time(value.start_time)
     if isinstance(value, np.datetime64):
@@ -64,10 +71,12 @@ def to_time(value: object) -> Time:
 
 @lru_cache(maxsize=4096)
 def parse_time(text: str) -> Time:
-    """Parse a duration in pandas' format, or a date that starts with the year."""
-    days, separator, time_of_day = text.partition(DURATION_SEPARATOR)
+    """Parse a duration in pandas' format, a time of day, or a date that starts with the year."""
+    if match := TIME_OF_DAY.fullmatch(text):
+        return to_time(pd.Timedelta(text if match[2] else f"{text}:00"))
+    days, separator, clock_time = text.partition(DURATION_SEPARATOR)
     if separator:  # pd.Timedelta(text) is limited to 292 years
-        remainder = pd.Timedelta(time_of_day.strip() or 0)
+        remainder = pd.Timedelta(clock_time.strip() or 0)
         return timedelta(float(days)) + to_time(remainder)
     with suppress(ValueError):  # Python accepts any year and offset; pandas accepts more formats
         return datetime.fromisoformat(text)
@@ -217,6 +226,7 @@ def compute_time_midpoint(low: int, high: int, reference_time: Time) -> str:
     """Return the midpoint of two times in microseconds as text.
 
     It is rounded down to a day or a second if it then still separates ``low`` from ``high``.
+    Between whole minutes, it is a whole minute.
 
     >>> compute_time_midpoint(2 * DAY, 11 * DAY, reference_time=timedelta())
     '6 days'
@@ -225,7 +235,9 @@ def compute_time_midpoint(low: int, high: int, reference_time: Time) -> str:
     """
     midpoint = (low + high) // 2
     wall_clock = int(to_microseconds(from_microseconds(midpoint, reference_time), is_utc=False))
-    candidates = (midpoint - wall_clock % unit for unit in (DAY, SECOND, 1))
+    are_whole_minutes = low % MINUTE == high % MINUTE == 0
+    units = (DAY, MINUTE if are_whole_minutes else SECOND, 1)
+    candidates = (midpoint - wall_clock % unit for unit in units)
     rounded = next(candidate for candidate in candidates if candidate >= low)
     time = from_microseconds(rounded, reference_time)
     if isinstance(time, timedelta):

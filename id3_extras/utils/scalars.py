@@ -41,6 +41,18 @@ def get_branch_categories(key: BranchKey) -> tuple[Scalar, ...]:
     return key if isinstance(key, tuple) else (key,)
 
 
+def to_canonical_text(value: object) -> str:
+    """Return one string for a boolean or a date, which Excel, pandas and CSV format differently.
+
+    A leading apostrophe, with which a scored file escapes text such as +ve, is removed.
+
+    >>> [to_canonical_text(value) for value in (True, "true", "2026-03-01 00:00:00")]
+    ['TRUE', 'TRUE', '2026-03-01']
+    """
+    text = str(value).strip().removeprefix("'").removesuffix(" 00:00:00")
+    return text.upper() if text.upper() in ("TRUE", "FALSE") else text
+
+
 def infer_column_type(column: pd.Series) -> str:
     """Return "numeric", "temporal" (dates or durations) or "categorical"."""
     if column.dtype.kind in "iuf":

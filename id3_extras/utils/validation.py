@@ -41,6 +41,8 @@ def check_nonempty_frame(data: pd.DataFrame) -> None:
 
 def check_row(row: object) -> None:
     """Raise TypeError unless ``row`` maps column names to values."""
+    if hasattr(row, "to_pandas"):
+        check_frame(row)
     if not hasattr(row, "keys"):
         raise TypeError(f"data must be a dict, a Series or a DataFrame, got {type(row).__name__}")
 

@@ -117,7 +117,7 @@ def test_single_column_table_inherits_training_delimiter(save, capsys):
 
 def test_saved_tree_requires_day_first_for_ambiguous_dates(save, capsys, tmp_path):
     tree_path = tmp_path / "tree.json"
-    run_cli(capsys, save("v,y\n07/20/2026,a\n08/20/2026,b\n"), "-o", tree_path)
+    run_cli(capsys, save("v,y\n2026-07-20,a\n2026-08-20,b\n"), "-o", tree_path)
     arguments = tree_path, "--predict", save("v\n09/01/2026\n", "new.csv")
     assert "pass --day-first or --no-day-first" in run_cli(capsys, *arguments)[2]
     assert run_cli(capsys, *arguments, "--day-first")[1] == "a\n"

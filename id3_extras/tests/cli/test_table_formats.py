@@ -4,7 +4,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from id3_extras.cli import table_formats
+from id3_extras.cli import workbook
 
 from ..samples import run_cli
 
@@ -30,7 +30,7 @@ def test_scored_table_has_typed_columns(suffix, read, score, save):
         "code,x,day,n\nv1,1.5,2026-03-01,7\nv2,,2026-03-02,8\nv3,9,2026-03-03,9\n", "new.csv"
     )
     table = read(score(path, suffix))
-    assert table["day"].tolist() == pd.date_range("2026-03-01", periods=3).tolist()
+    assert pd.to_datetime(table["day"]).tolist() == pd.date_range("2026-03-01", periods=3).tolist()
     assert table["n"].tolist() == [7, 8, 9]
     assert table["predicted"].tolist() == ["a", "a", "=b"]
     assert table["P(a)"].tolist() == [1, 0.5, 0]
@@ -45,7 +45,7 @@ def test_scored_table_has_typed_columns(suffix, read, score, save):
 def test_scored_csv_has_parquet_lists_and_float32_as_text(score, tmp_path):
     data = pd.DataFrame({"x": [1], "tags": [[1, 2]], "p": pd.array([0.9], "float32")})
     data.to_parquet(tmp_path / "new.parquet")
-    assert "\n1,[1 2],0.9,a," in score(tmp_path / "new.parquet", "csv").read_text("utf-8")
+    assert '\n1,"[1, 2]",0.9,a,' in score(tmp_path / "new.parquet", "csv").read_text("utf-8")
 
 
 def test_workbook_keeps_text_as_text(score, tmp_path):
@@ -62,10 +62,10 @@ def test_workbook_has_text_for_values_that_excel_would_alter(score, tmp_path):
     row = {"x": 1, "id": 2**60, "time": time, "wait": pd.Timedelta("8h")}
     pd.DataFrame([row]).to_parquet(tmp_path / "new.parquet")
     sheet = openpyxl.load_workbook(score(tmp_path / "new.parquet", "xlsx")).active
-    assert [cell.value for cell in sheet[2][:4]] == [1, str(2**60), str(time), "0 days 08:00:00"]
+    assert [cell.value for cell in sheet[2][:4]] == [1, str(2**60), str(time), pd.Timedelta("8h")]
 
 
 def test_workbook_beyond_excel_limits_is_error(score, save, monkeypatch):
     assert "32,767 characters" in score(save(f"x,note\n1,{'a' * 40_000}\n", "new.csv"), "xlsx")
-    monkeypatch.setattr(table_formats, "MAX_EXCEL_DATA_ROW_COUNT", 1)
+    monkeypatch.setattr(workbook, "MAX_DATA_ROW_COUNT", 1)
     assert "at most 1 rows, got 2" in score(save("x\n1\n2\n", "new.csv"), "xlsx")

@@ -155,3 +155,22 @@ def test_redirected_output_is_utf_8():
     process = run_python("-m", "id3", "watermelon.csv", PYTHONIOENCODING="cp1252")
     assert "纹理 = " in process.stdout.decode()
     assert "好瓜" in process.stderr.decode()
+
+
+@pytest.mark.parametrize("output", ["train.csv", "absent/../train.csv"])
+def test_output_never_overwrites_input(output, save, capsys, tmp_path):
+    path = save(WATERMELON_CSV, "train.csv")
+    status, _, stderr = run_cli(capsys, path, "-o", tmp_path / output)
+    assert status == 1 and "--output must not be an input file" in stderr
+    assert path.read_text("utf-8") == WATERMELON_CSV
+
+
+@pytest.mark.skipif(os.name == "nt", reason="requires a limit on file sizes")
+def test_full_disk_gives_one_line_for_workbook(tmp_path):
+    code = (
+        "import id3, resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)); "
+        "sys.exit(id3.main())"
+    )
+    process = run_python("-B", "-c", code, "watermelon.csv", "-o", tmp_path / "rules.xlsx")
+    assert process.returncode == 1 and not list(tmp_path.iterdir())
+    assert process.stderr.decode().splitlines()[-1].startswith("id3: error: cannot write")

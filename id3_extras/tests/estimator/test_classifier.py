@@ -12,6 +12,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import AdaBoostClassifier
+from sklearn.exceptions import NotFittedError
 from sklearn.impute import SimpleImputer
 from sklearn.inspection import permutation_importance
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -19,6 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.validation import check_is_fitted
 
 import id3
 from id3 import ID3Classifier, build_tree, prune
@@ -359,3 +361,11 @@ def test_one_row_is_predicted_as_in_longer_frame(columns):
     for method in (model.predict, model.predict_proba):
         actual = np.concatenate([method(rows[index : index + 1]) for index in range(len(rows))])
         np.testing.assert_allclose(actual, method(rows))
+
+
+def test_failed_fit_leaves_estimator_unfitted():
+    model = ID3Classifier(max_depth=-1)
+    with pytest.raises(ValueError, match="max_depth"):
+        model.fit(X, Y)
+    with pytest.raises(NotFittedError):
+        check_is_fitted(model)

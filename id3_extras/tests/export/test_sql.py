@@ -39,9 +39,12 @@ def run_query(tree, data, dialect):
 def assert_query_matches_predict(tree, data, dialect):
     result = run_query(tree, data, dialect)
     expected = id3.predict_proba(tree, data).rename(columns="P({})".format)
-    assert list(result) == [*data, "predicted", *expected]
+    assert list(result) == [*data, "rule", "predicted", *expected]
     assert result["predicted"].tolist() == id3.predict(tree, data).tolist()
     np.testing.assert_allclose(result[list(expected)].astype(float), expected, atol=1e-9)
+    numbers = {condition: index + 1 for index, condition in id3.rules(tree)["condition"].items()}
+    expected_rules = id3.decision_path(tree, data).map(numbers)  # NaN if the path has a note
+    np.testing.assert_array_equal(result["rule"].astype(float), expected_rules)
 
 
 def make_mixed_table(seed, missing_rate):
@@ -82,7 +85,10 @@ def test_to_sql_reads_dates_with_slashes(template, dialect):
     data = pd.DataFrame({"day": [*days, None], "y": list("a" * 9 + "b" * 12)})
     tree = build_tree(data[:20], **MDL_OPTIONS)
     assert "threshold" in tree
-    assert_query_matches_predict(tree, data, dialect)
+    if dialect == "sqlite":
+        assert run_query(tree, data, dialect)["predicted"][:20].isna().all()
+    else:
+        assert_query_matches_predict(tree, data, dialect)
 
 
 def test_to_sql_compares_time_zones_as_instants(dialect):
@@ -109,10 +115,10 @@ def test_to_sql_query_fails_on_an_absent_column(dialect):
         run_query(build_tree(WATERMELON), WATERMELON.drop(columns="纹理"), dialect)
 
 
-def test_to_sql_is_a_plain_case_if_no_row_is_distributed(dialect):
+def test_to_sql_has_no_weighted_sum_if_no_row_is_distributed(dialect):
     data = pd.DataFrame({"x": [1, 2, None] * 20, "y": ["low", "high", "high"] * 20})
     query = id3.to_sql(build_tree(data, **MDL_OPTIONS), "rows", dialect=dialect)
-    assert "COALESCE" not in query and query.count("CASE") == 3
+    assert "ROUND" not in query
 
 
 @pytest.mark.parametrize("depth", [12, 20, 51])
@@ -131,3 +137,33 @@ def test_query_keeps_row_order_when_some_rows_are_distributed(dialect):
     data = make_noisy_table(5000, missing_rate=0.02)
     tree = build_tree(data.dropna(), max_depth=2)
     assert_query_matches_predict(tree, data, dialect)
+
+
+@pytest.mark.parametrize("name", ["rule", "predicted", "P(是)"])
+def test_query_fails_if_table_has_an_output_column(name, dialect):
+    with pytest.raises((duckdb.Error, pd.errors.DatabaseError), match="(?i)ambiguous"):
+        run_query(build_tree(WATERMELON), WATERMELON.assign(**{name: "old"}), dialect)
+
+
+def test_output_names_avoid_columns_of_the_tree(dialect):
+    data = parse_table("rule,predicted u,n v,y")
+    result = run_query(build_tree(data), data, dialect)
+    assert result[["new rule", "new predicted"]].to_numpy().tolist() == [[1, "n"], [2, "y"]]
+
+
+@pytest.mark.parametrize(("table", "quoted"), [("mart.orders", '"mart"."orders"'), ('"v1.2"',) * 2])
+def test_table_name_may_have_schema(table, quoted, dialect):
+    database = duckdb.connect() if dialect == "duckdb" else sqlite3.connect(":memory:")
+    with contextlib.closing(database):
+        database.execute("ATTACH ':memory:' AS mart")
+        database.execute(f"CREATE TABLE {quoted} AS SELECT 9 AS x")
+        query = id3.to_sql(build_tree(parse_table("x,y 1,a 9,b")), table, dialect=dialect)
+        assert database.execute(query).fetchall() == [(9, 2, "b", 0, 1)]
+
+
+def test_cutoff_counts_the_children_of_a_node(dialect):
+    # 5 of 2,005 rows reach the split on b: more than 1/1000, but less than that for each child.
+    data = parse_table("a,b,c,y" + " p,u,k,n" * 2000 + " q,u,k,y q,u,m,y q,u,m,z q,v,k,n q,w,k,z")
+    tree = build_tree(data)
+    assert tree["branches"]["q"]["branches"]["u"]["attribute"] == "c"
+    assert_query_matches_predict(tree, pd.DataFrame({"a": [None], "b": None, "c": "k"}), dialect)

@@ -77,7 +77,7 @@ def test_large_tree_shows_percentages_and_title():
     title, root, *others = list_dot_labels(tree)
     assert "color is its predicted y" in title
     assert root == r"a\nn = 4,000\nno: 65.2%\nyes: 24.8%\nmaybe: 10%"
-    assert r"no\nn = 2,000\nno: 99.4%\nyes: 0.6%" in others
+    assert r"no\nn = 2,000\nno: 99.4%\nyes: 0.6%\nrule 1" in others
 
 
 def test_leaf_heading_is_minority_rate():
@@ -86,9 +86,9 @@ def test_leaf_heading_is_minority_rate():
     assert "y is yes in 2.4% of all rows" in title and "Orange leaves are above" in title
     assert labels == [
         r"a\nn = 2,100\n2.4% yes",
-        r"0.6% yes\nn = 2,000",
+        r"0.6% yes\nn = 2,000\nrule 1",
         "u",
-        r"38% yes\nn = 100",
+        r"38% yes\nn = 100\nrule 2",
         "v",
     ]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import scipy.io
 import xlsxwriter
 
 from id3 import read_table
@@ -103,3 +104,19 @@ def test_read_table_assumes_thousands_separator_in_text_amounts(save):
     assert read_table(path)["x"].tolist() == [950, 1200]
     with pytest.raises(ValueError, match="'1.200' in column 'x' is ambiguous"):
         read_table(save(make_multisheet_workbook([["x", "y"], ["1.200 €", "m"]]), "book.xlsx"))
+
+
+def test_stray_cell_far_from_table_is_error(save):
+    def add_stray_cell(book):
+        book.worksheets[0]["Z1048576"] = " "
+
+    content = make_multisheet_workbook([["a", "y"], ["u", "n"]], change=add_stray_cell)
+    with pytest.raises(ValueError, match="extends to Z1048576, but has only 5 cells"):
+        read_table(save(content, "t.xlsx"))
+
+
+def test_mat_file_of_numeric_arrays_needs_cell_array(tmp_path):
+    scipy.io.savemat(tmp_path / "t.mat", {"X": [[1, 2]], "y": [0]})
+    with pytest.raises(ValueError, match="must have exactly 1 cell array") as error:
+        read_table(tmp_path / "t.mat")
+    assert "save -v7" not in str(error.value)

@@ -84,3 +84,16 @@ def test_read_table_like_tree_matches_unnamed_columns_by_index(save):
     tree = build_tree(pd.DataFrame([["u", "n"], ["v", "y"]]))
     data = read_table(save("v\nu\n"), header=False, like=tree)
     assert predict(tree, data).tolist() == ["y", "n"]
+
+
+def test_cell_in_unnamed_trailing_column_is_error(save):
+    with pytest.raises(ValueError, match="line 2 has 'note' in column 4, which has no name"):
+        read_table(save("x,y,,\n1,a,,note\n9,b,,\n"))
+
+
+def test_title_above_table_without_header_warns(save):
+    path = save("5,,\n1,2,a\n3,4,b\n6,7,a\n")
+    with pytest.warns(UserWarning) as caught:
+        read_table(path)
+    assert "skipped line 1 as a title" in str(caught[0].message)
+    assert len(read_table(path, header=False)) == 4
