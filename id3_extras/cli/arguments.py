@@ -8,8 +8,9 @@ from typing import Any, NoReturn
 
 from ..export.sql.dialects import DIALECTS
 from ..preprocessing.parameters import CRITERIA, DISTILLED_LEAF_COUNT, MDL_OPTIONS
-from ..utils.core import VERSION
+from ..utils.core import VERSION, reference
 from ..utils.messages import Message, Parameter, format_list
+from ..verification.exercise import PLAIN_GAIN_RATIO
 
 IMAGE_SUFFIXES = (".png", ".svg", ".pdf")
 TABLE_SUFFIXES = (".csv", ".xlsx", ".parquet")
@@ -30,9 +31,9 @@ BUILD_TREE_OPTIONS = (
 )
 PRUNE_OPTIONS = ("alpha", "max_leaves")
 EXPLAIN_OPTIONS = ("language", "brief")
-CHECK_TREE_OPTIONS = ("attributes", "criterion", "min_gain", "max_depth")
+CHECK_TREE_OPTIONS = ("attributes", "criterion", "min_gain", "max_depth", "two_way")
 # Other options that are valid with --check, besides --target and those of the input format.
-GRADING_OPTIONS = ("ignore", "categorical", "language")
+GRADING_OPTIONS = ("ignore", "categorical", "language", "prune", "pre_prune")
 # Options that are invalid with a saved tree.
 TRAINING_OPTIONS = (
     *BUILD_TREE_OPTIONS,
@@ -160,7 +161,11 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         "--categorical", **COLUMN_LIST, help="treat these numeric or date columns as categorical"
     )
     add_option("--attributes", **COLUMN_LIST, help="use only these columns; ties go to the first")
-    add_option("--criterion", choices=CRITERIA, help="the split criterion (default: gain)")
+    add_option(
+        "--criterion",
+        choices=[*CRITERIA, PLAIN_GAIN_RATIO],
+        help=f"the split criterion (default: gain); {PLAIN_GAIN_RATIO} is Li Hang's C4.5",
+    )
     add_option("--two-way", **FLAG, help="use binary splits for categorical attributes")
     add_option("--min-gain", metavar="X", type=float, help="minimum information gain of a split")
     add_option("--max-depth", metavar="N", type=int, help="maximum depth of the tree")
@@ -208,7 +213,7 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         nargs="+",
         action="extend",
-        help="check whether each file holds a valid ID3 tree of TABLE, as JSON or a Python dict",
+        help="check whether each file, or each file in a directory, holds a valid tree of TABLE",
     )
     add_option("--test", metavar="TABLE", type=Path, help="print the metrics on a labeled table")
     add_option(
@@ -287,6 +292,8 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         args.check = expand_wildcards(args.check)
         validate_grading_options(args)
     validate_combination(args)
+    if args.criterion == PLAIN_GAIN_RATIO:
+        args.criterion = reference.gain_ratio
     if args.distill and args.max_leaves is None:
         args.max_leaves = DISTILLED_LEAF_COUNT
     if args.real_data or args.distill:
@@ -306,7 +313,17 @@ def expand_wildcards(patterns: Sequence[str]) -> list[Path]:
     paths: list[Path] = []
     for pattern in patterns:
         matches = [] if Path(pattern).exists() else sorted(glob.glob(pattern))
-        paths += map(Path, matches or [pattern])
+        for path in map(Path, matches or [pattern]):
+            paths += list_files(path) if path.is_dir() else [path]
+    return paths
+
+
+def list_files(directory: Path) -> list[Path]:
+    """Return the files in ``directory`` and below it, except hidden ones."""
+    names = glob.glob("**", root_dir=directory, recursive=True)
+    paths = sorted(filter(Path.is_file, map(directory.joinpath, names)))
+    if not paths:
+        raise ValueError(f"--check requires files, got the empty directory {directory}")
     return paths
 
 
@@ -316,6 +333,8 @@ def validate_grading_options(args: argparse.Namespace) -> None:
     for name in get_specified_options(args, names):
         if name not in CHECK_TREE_OPTIONS + GRADING_OPTIONS:
             raise ValueError(f"--check cannot be combined with {format_option(name)}")
+    if args.prune is True:
+        raise ValueError("with --check, --prune requires a validation table")
     if args.is_saved_tree:
         raise ValueError(f"--check requires a training table, got the saved tree {args.table}")
     if other_suffixes := args.output_suffixes.difference(TABLE_SUFFIXES):

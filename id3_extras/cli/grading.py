@@ -1,91 +1,81 @@
-"""--check: read students' trees from files, and check each against the training table."""
+"""--check: check each student's file against the assignment that the options state."""
 
-import ast
-import json
 from argparse import Namespace
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..io.decoding import decode_text
-from ..io.records import Dialect, get_message
-from ..tree.serialization import from_json
+from ..io.records import Dialect
 from ..utils.messages import format_value
-from ..verification.checker import Exercise, check_submission, prepare_exercise
-from ..verification.report import format_diagnostic, format_valid_criteria
-from .arguments import CHECK_TREE_OPTIONS, format_message, get_specified_options
-from .inputs import read_training_table, report_target
+from ..verification.checker import check_submission
+from ..verification.exercise import Exercise, prepare_exercise
+from ..verification.messages import translate
+from ..verification.report import format_diagnostic, format_valid_options, get_verdict
+from .arguments import CHECK_TREE_OPTIONS, format_option, get_specified_options
+from .inputs import read_grading_validation_table, read_training_table, report_target
+from .submissions import read_submission
 from .table_formats import encode_table
 from .writers import write_atomically
 
-MAX_SUBMISSION_BYTES = 1_000_000
-NUMPY_BOOLEANS = {"np.True_": True, "np.False_": False}
+MAX_COMMENT_LENGTH = 1000
+PRUNING_OPTIONS = {"post": "--prune", "pre": "--pre-prune"}
 
 
 class Grade(NamedTuple):
     """The result for one file."""
 
     file: str
-    verdict: str  # "valid", "invalid", or "error" if the file holds no tree
+    verdict: str  # "valid", "invalid", or "error" if the file cannot be graded
     comment: str  # the first error; empty for a valid tree
-
-
-class NumpyScalarRemover(ast.NodeTransformer):
-    """Replaces NumPy's scalar reprs, such as np.int64(0) and np.True_, with plain literals."""
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        """Return the argument of a NumPy call."""
-        is_numpy_call = ast.unparse(node.func).startswith("np.") and len(node.args) == 1
-        return node.args[0] if is_numpy_call else node
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
-        """Return the constant for a NumPy boolean."""
-        name = ast.unparse(node)
-        return ast.Constant(NUMPY_BOOLEANS[name]) if name in NUMPY_BOOLEANS else node
 
 
 def run_grading(args: Namespace) -> str:
     """Check each file of --check, write the --output files, and return one line for each file."""
     options = get_specified_options(args, CHECK_TREE_OPTIONS)
-    exercise = prepare_exercise(read_training_table(args).data, args.target, **options)
-    report_target(exercise.rows.columns[-1], args)
-    grades = [grade_file(path, exercise, args.language or "en") for path in args.check]
+    training = read_training_table(args)
+    if args.prune or args.pre_prune:
+        options["validation"] = read_grading_validation_table(training, args)
+        options["pruning"] = "pre" if args.pre_prune else "post"
+    exercise = prepare_exercise(training.data, args.target, **options)
+    report_target(exercise.frame.columns[-1], args)
+    grades = []
+    for path in args.check:
+        verdict, comment = grade_file(path, exercise, args.language or "en")
+        grades.append(Grade(format_value(path), verdict, shorten_comment(comment)))
     table = pd.DataFrame(grades)
     write_atomically(
         {path: encode_table([table], path.suffix.lower(), Dialect()) for path in args.output}
     )
-    return "\n".join(format_value(": ".join(filter(None, grade))) for grade in grades)
+    return "\n".join(": ".join(filter(None, grade)) for grade in grades)
 
 
-def grade_file(path: Path, exercise: Exercise, language: str) -> Grade:
-    """Check the tree in ``path``. An unreadable file gives the verdict "error"."""
+def grade_file(path: Path, exercise: Exercise, language: str) -> tuple[str, str]:
+    """Return the verdict and the comment for the tree in ``path``."""
     try:
-        result = check_submission(read_submission(path), exercise, language)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        return Grade(str(path), "error", format_message(get_message(error)))
-    if result.is_valid:
-        return Grade(str(path), "valid", "")
-    comment = f"{format_diagnostic(result.errors[0], language)} {format_valid_criteria(result)}"
-    return Grade(str(path), "invalid", comment.strip())
+        result = check_submission(read_submission(path, language), exercise, language)
+        verdict, errors = get_verdict(result)
+        sentences = [format_diagnostic(error, language) for error in errors[:1]]
+    except ValueError as error:
+        return "error", str(error)
+    except Exception as error:  # whatever one file holds, the others are graded
+        return "error", translate("bad_tree", language, cause=repr(error))
+    sentences.append(format_valid_options(result, partial(format_change, exercise, language)))
+    return verdict, " ".join(sentences).strip()
 
 
-def read_submission(path: Path) -> Any:
-    """Return the tree in a file of JSON or of a printed Python dict. Nothing is executed."""
-    with path.open("rb") as file:
-        content = file.read(MAX_SUBMISSION_BYTES + 1)
-    if len(content) > MAX_SUBMISSION_BYTES:
-        raise ValueError(f"the file must have at most {MAX_SUBMISSION_BYTES:,} bytes")
-    text = decode_text(content, None).strip()
-    with suppress(json.JSONDecodeError, RecursionError):
-        tree = json.loads(text)
-        is_saved_tree = isinstance(tree, dict) and {"format", "version"} <= tree.keys()
-        return from_json(text) if is_saved_tree else tree
-    try:
-        return ast.literal_eval(NumpyScalarRemover().visit(ast.parse(text, mode="eval")))
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
-        problem = "the file must hold only a tree, as JSON or a printed Python dict"
-        if isinstance(error, SyntaxError):
-            problem += f": {error.msg} (line {error.lineno}, column {error.offset})"
-        raise ValueError(problem) from None
+def format_change(exercise: Exercise, language: str, name: str, value: Any) -> str:
+    """Return a change of one option of ``exercise`` as a command-line option."""
+    if name == "criterion":
+        return f"--criterion {value}"
+    option = format_option(name)
+    if name == "pruning":
+        option = PRUNING_OPTIONS[str(value or exercise.pruning)]
+    return option if value else translate("without", language, option=option)
+
+
+def shorten_comment(comment: str) -> str:
+    """Return ``comment`` as one line that fits in a cell."""
+    text = format_value(comment) if comment else ""
+    return text if len(text) <= MAX_COMMENT_LENGTH else text[:MAX_COMMENT_LENGTH] + "…"

@@ -18,6 +18,7 @@ from ..io.schemas import build_attribute_schema, build_tree_schema
 from ..prediction.validation_set import select_labeled_rows
 from ..utils.core import Tree
 from ..utils.messages import Message, format_list, warn
+from ..utils.scalars import infer_column_type
 
 IGNORE_OTHER_COLUMNS: TableSchema = {OTHER_COLUMNS: ColumnSchema(is_ignored=True)}
 
@@ -110,6 +111,19 @@ def read_validation_table(tree: Tree, args: Namespace) -> LabeledTable | None:
     if isinstance(args.prune, Path):
         return read_labeled_table(tree, "prune", args)
     return None
+
+
+def read_grading_validation_table(training: ParsedTable, args: Namespace) -> pd.DataFrame:
+    """Read the table of --pre-prune or --prune, with the column types of ``training``."""
+    sheet = args.pre_prune_sheet if args.pre_prune else args.prune_sheet
+    options = make_read_options(args, sheet)._replace(trained_format=training.table_format)
+    schema = dict(IGNORE_OTHER_COLUMNS)
+    for name, column in training.data.items():
+        if infer_column_type(column) == "numeric":
+            schema[name] = ColumnSchema(threshold=float(column.abs().max()))
+        else:
+            schema[name] = ColumnSchema(categories=set(column.dropna()))
+    return read_file(args.pre_prune or args.prune, options, schema).data
 
 
 def read_prediction_table(tree: Tree, args: Namespace) -> ParsedTable:

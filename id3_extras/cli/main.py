@@ -6,10 +6,12 @@ import warnings
 from argparse import Namespace
 from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 import pandas as pd
 
 from ..explanation import Explanation, explain
+from ..explanation.messages import get_catalog
 from ..export.sql import to_sql
 from ..export.text import to_text
 from ..io.records import get_message
@@ -159,6 +161,22 @@ def build_evaluation_reports(tree: Tree, args: Namespace) -> list[str]:
     return sections
 
 
+def format_image_link(markdown_path: Path, args: Namespace) -> str:
+    """Return a paragraph that shows the plot of the same command, or "" if there is none."""
+    images = [
+        path for suffix in IMAGE_SUFFIXES for path in args.output if path.suffix.lower() == suffix
+    ]
+    if not images:
+        return ""
+    relative_path = Path(os.path.relpath(images[0].resolve(), markdown_path.resolve().parent))
+    caption = (
+        "pre_tree_title" if args.pre_prune else "post_tree_title" if args.prune else "tree_title"
+    )
+    return (
+        f"\n\n![{get_catalog(args.language or 'en')[caption]}]({quote(relative_path.as_posix())})"
+    )
+
+
 def write_outputs(
     tree: Tree,
     sections: list[str],
@@ -175,7 +193,7 @@ def write_outputs(
         if suffix == ".txt":
             return encode_text("\n\n".join(sections) or to_text(tree))
         if suffix == ".md" and explanation is not None:
-            return encode_text(explanation._repr_markdown_())
+            return encode_text(explanation._repr_markdown_() + format_image_link(path, args))
         if suffix == ".sql":
             stem = Path((args.predict or args.table).name.removesuffix(".gz")).stem
             table_name = '"' + stem.replace('"', '""') + '"'  # a dot in it is not a schema's

@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..preprocessing.identifiers import find_label_column, index_by_label_column
 from ..preprocessing.parameters import CRITERIA
 from ..preprocessing.preparation import prepare_training
 from ..utils.messages import format_list
@@ -18,7 +19,7 @@ from .calculation import explain_nodes
 from .formatters import MarkdownFormatter, TextFormatter
 from .messages import get_catalog
 from .pruning import explain_pruning
-from .records import Solution, find_label_column, index_by_label_column, select_if_small
+from .records import Solution, select_if_small
 from .render_pruning import render_pruning_sections
 from .render_training import render_training_sections
 from .renderer import Renderer

@@ -13,6 +13,7 @@ ATTRIBUTE_PLACEHOLDER = "<attribute>"  # in a formula
 PART_LEVEL = 1  # heading levels
 NODE_LEVEL = 2
 CANDIDATE_LEVEL = 3
+CELL_PADDING = 2  # characters
 
 LOG_OF_FRACTION = re.compile(r"\\log_2 (\\frac\S+?})(?= |\\right\)|$)")
 LATEX_TO_TEXT = {
@@ -131,13 +132,21 @@ class MarkdownFormatter(NamedTuple):
 
     def format_table(self, columns: list[list[str]], left_aligned_count: int) -> str:
         """Return a table. Each column starts with its heading. The later ones align right."""
-        alignments = [":--"] * left_aligned_count + ["--:"] * (len(columns) - left_aligned_count)
+        # In a wide table, pandoc gives each column a width in proportion to its dashes.
+        rules = ["-" * (max(map(measure_longest_word, cells)) + CELL_PADDING) for cells in columns]
+        alignments = [f":{rule}" for rule in rules[:left_aligned_count]]
+        alignments += [f"{rule}:" for rule in rules[left_aligned_count:]]
         headings, *rows = zip(*columns)
         return "\n".join(f"| {' | '.join(cells)} |" for cells in [headings, alignments, *rows])
 
     def format_section(self, level: int, title: str, blocks: Iterable[str]) -> str:
         """Return a heading followed by ``blocks``."""
         return "\n\n".join([f"{'#' * level} {title}", *blocks])
+
+
+def measure_longest_word(cell: str) -> int:
+    """Return the width of the longest part of ``cell`` that has no space."""
+    return max(map(wcswidth, cell.split()), default=0)
 
 
 def pad_cells(cells: list[str], align_left: bool) -> list[str]:

@@ -259,6 +259,14 @@ MESSAGES: dict[str, tuple[str, str]] = {
     "pre_after": ("if split", "划分后"),
     "post_before": ("as subtree", "剪枝前"),
     "post_after": ("as leaf {label}", "剪枝后（叶结点“{label}”）"),
+    "pre_comparison": (
+        "{before} as leaf {label}, {after} if split",
+        "划分前 {before}（叶结点“{label}”），划分后 {after}",
+    ),
+    "post_comparison": (
+        "{before} as subtree, {after} as leaf {label}",
+        "剪枝前 {before}，剪枝后 {after}（叶结点“{label}”）",
+    ),
     "pre_applied": ("Split: the accuracy rises.", "精度提高，故进行划分。"),
     "pre_rejected": ("Leaf {label}: the accuracy does not rise.", "精度没有提高，故禁止划分。"),
     "post_rejected": ("Keep: pruning does not raise the accuracy.", "精度没有提高，故不剪枝。"),

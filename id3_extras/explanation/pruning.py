@@ -17,6 +17,7 @@ from ..prediction.validation_set import (
     measure_improvement,
     select_labeled_rows,
 )
+from ..preprocessing.identifiers import index_by_label_column
 from ..utils.core import Tree, apply_pre_pruning, filter_splits, find_kept_splits
 from ..utils.type_aliases import BoolArray, FloatArray, IntArray
 from .records import (
@@ -27,7 +28,6 @@ from .records import (
     RowLabels,
     RowSet,
     ValidationScore,
-    index_by_label_column,
     make_row_set,
     select_if_small,
 )

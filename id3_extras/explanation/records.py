@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..preprocessing.parameters import TreeParams
 from ..tree.nodes import Edge, get_class_proportions
 from ..utils.core import Counts, Tree, list_best
-from ..utils.type_aliases import BranchKey, FloatArray, IntArray, Probabilities, Weights
+from ..utils.type_aliases import BranchKey, FloatArray, IntArray, Probabilities
 from .trace import Candidate
 
 RowLabels: TypeAlias = NDArray[np.object_]  # (row_count,) what the solution calls each row
@@ -151,25 +151,6 @@ def make_row_set(labels: RowLabels, rows: IntArray, weights: FloatArray) -> RowS
     """Return the RowSet of the row indices ``rows``, which have ``weights``."""
     shown_count = count_shown(len(rows))
     return RowSet(labels[rows[:shown_count]].tolist(), weights[:shown_count].tolist(), len(rows))
-
-
-def find_label_column(
-    data: pd.DataFrame, used_columns: list[Hashable], weights: Weights
-) -> Hashable:
-    """Return the first column if it is unused and unique, and the index is pandas' default."""
-    first = data.iloc[:, 0]
-    weights_name = weights.name if isinstance(weights, pd.Series) else weights
-    holds_weights = isinstance(weights_name, Hashable) and first.name == weights_name
-    is_used = first.name in used_columns or holds_weights
-    has_default_index = isinstance(data.index, pd.RangeIndex) and data.index.name is None
-    return first.name if has_default_index and not is_used and first.is_unique else None
-
-
-def index_by_label_column(frame: pd.DataFrame, label_column: Hashable) -> pd.DataFrame:
-    """Return ``frame`` indexed by ``label_column``, if it has that column."""
-    if label_column is None or label_column not in frame:
-        return frame
-    return frame.set_index(frame[label_column])
 
 
 def select_if_small(frame: pd.DataFrame, columns: list[Hashable]) -> pd.DataFrame | None:

@@ -64,7 +64,9 @@ def render_step(
     scores = [step.before, step.after]
     accuracies = [format_validation_accuracy(score.correct_count, row_count) for score in scores]
     if renderer.is_brief or step.validation_rows is None:
-        text = renderer.catalog["item_separator"].join(map(" ".join, zip(accuracies, states)))
+        text = renderer.format_message(
+            f"{method}_comparison", before=accuracies[0], after=accuracies[1], label=label
+        )
         yield renderer.format_message("accuracies", accuracies=text)
     else:
         sentences = list(render_compared_labels(renderer, method, step.explanation))

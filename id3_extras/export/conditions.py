@@ -10,10 +10,11 @@ from toolz import valmap
 
 from ..tree.formats import ColumnFormats, format_threshold, get_table_format
 from ..tree.nodes import Edge, traverse_depth_first
+from ..tree.outline import Comparison
 from ..utils.core import Tree
 from ..utils.messages import format_value
 from ..utils.scalars import get_branch_categories
-from ..utils.type_aliases import Scalar
+from ..utils.type_aliases import BranchKey, Scalar
 
 OR_MISSING = " or missing"
 
@@ -22,7 +23,7 @@ class Condition(NamedTuple):
     """A constraint on one attribute.
 
     operator                         operands
-    "=", "<=", ">"                   one category, or one threshold
+    "=", "<=", ">" and the like      one category, or one threshold
     "between"                        the exclusive lower and the inclusive upper threshold
     "in", "not in"                   categories
     "is missing", "is not missing"   none
@@ -91,6 +92,16 @@ def format_condition(condition: Condition) -> str:
     else:
         text = f"{name} {operator}"
     return text + OR_MISSING if includes_missing else text
+
+
+def format_outline_condition(name: Any, key: BranchKey, comparison: Comparison | None) -> str:
+    """Return the condition of the branch ``key`` of an outline, or of its ``comparison``."""
+    if comparison:
+        attribute, operator, operand = comparison
+        return format_condition(Condition(attribute, operator, (operand,)))
+    if isinstance(key, tuple):
+        return format_condition(Condition(name, "in", key))
+    return format_condition(Condition(name, "=", (key,)))
 
 
 def add_condition(

@@ -11,7 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.font_manager import FontProperties
 from matplotlib.patches import FancyBboxPatch
 from matplotlib.textpath import text_to_path
-from toolz import concat
+from toolz import concat, unique
 
 from ..tree.nodes import traverse_depth_first
 from ..utils.core import Tree, depth, get_children
@@ -26,6 +26,7 @@ BOX_LINE_WIDTH = 1.0
 EDGE_LINE_WIDTH = 0.6
 HIGHLIGHT_LINE_WIDTH = 3.0
 CORNER_RADIUS = 8
+PENDING_HEADING = "?"  # of a node whose split is not shown yet
 POINTS_PER_INCH = 72
 MAX_FIGURE_SIZE = Size(20 * POINTS_PER_INCH, 10 * POINTS_PER_INCH)
 FIGURE_WIDTH_FACTOR = 1.3  # a new figure is this much wider than the compact layout
@@ -93,7 +94,9 @@ class MeasuredTree(NamedTuple):
     scale: float  # at which it fits the available size
 
 
-def draw_tree(tree: Tree, style: TreeStyle, ax: Any, max_depth: int | None) -> Any:
+def draw_tree(
+    tree: Tree, style: TreeStyle, ax: Any, max_depth: int | None, max_splits: int | None
+) -> Any:
     """Draw ``tree`` in ``ax``, or in a new figure if that is None. Return the Axes."""
     available_size = MAX_FIGURE_SIZE if ax is None else get_axes_size(ax)
     measured = fit_depth(tree, style, max_depth, available_size)
@@ -117,7 +120,8 @@ def draw_tree(tree: Tree, style: TreeStyle, ax: Any, max_depth: int | None) -> A
     ax.set(xlim=(left, left + view.width), ylim=(top + view.height, top))
     ax.set_axis_off()
     texts = []
-    for node, position in zip(measured.nodes, positions):
+    for index, node in select_shown_nodes(measured.nodes, max_splits).items():
+        position = positions[index]
         texts += draw_node(ax, node, position, fonts, scale)
         if (parent := node.styled.parent) is not None:
             parent_bottom = positions[parent].top + measured.nodes[parent].layout.box.height
@@ -126,6 +130,24 @@ def draw_tree(tree: Tree, style: TreeStyle, ax: Any, max_depth: int | None) -> A
         texts.append(draw_text(ax, measured.title, size.width / 2, -title_height / 2, fonts, scale))
     ax.add_artist(FontRescaler(texts, scale))
     return ax
+
+
+def select_shown_nodes(
+    nodes: list[MeasuredNode], max_splits: int | None
+) -> dict[int, MeasuredNode]:
+    """Return, by index, the nodes after the first splits in preorder. Later splits are hidden."""
+    internal_indices = list(unique(node.styled.parent for node in nodes[1:]))
+    split_count = len(internal_indices) if max_splits is None else int(max_splits)
+    pending_indices = set(internal_indices[split_count:])
+    shown_nodes = {}
+    for index, node in enumerate(nodes):
+        if node.styled.parent in pending_indices:
+            continue
+        if index in pending_indices:
+            heading = node.heading._replace(text=PENDING_HEADING)
+            node = node._replace(heading=heading, styled=node.styled._replace(style="dashed"))
+        shown_nodes[index] = node
+    return shown_nodes
 
 
 def get_axes_size(ax: Any) -> Size:

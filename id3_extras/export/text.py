@@ -22,7 +22,13 @@ from ..utils.core import (
 )
 from ..utils.messages import format_value
 from ..utils.validation import check_integer
-from .conditions import decode_condition, format_condition, iterate_conditions, join_conditions
+from .conditions import (
+    decode_condition,
+    format_condition,
+    format_outline_condition,
+    iterate_conditions,
+    join_conditions,
+)
 
 INDENT = "|   "
 MIN_SHOWN_FRACTION = 0.001  # 0.1%
@@ -60,13 +66,7 @@ def iterate_outline_lines(
         yield "..." if node.branches else f"-> {format_value(node.name)}"
         return
     for key, child in node.branches.items():
-        if key in node.comparisons:
-            condition = " ".join(map(format_value, node.comparisons[key]))
-        elif isinstance(key, tuple):
-            condition = f"{format_value(node.name)} in {{{', '.join(map(format_value, key))}}}"
-        else:
-            condition = f"{format_value(node.name)} = {format_value(key)}"
-        line = INDENT * depth + condition
+        line = INDENT * depth + format_outline_condition(node.name, key, node.comparisons.get(key))
         if not child.branches:
             yield f"{line} -> {format_value(child.name)}"
         elif depth + 1 == max_depth:

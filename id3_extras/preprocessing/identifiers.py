@@ -9,6 +9,7 @@ import re
 from collections.abc import Hashable, Sequence
 
 import numpy as np
+import pandas as pd
 from toolz import pluck
 
 from ..utils.core import (
@@ -22,7 +23,7 @@ from ..utils.core import (
 )
 from ..utils.messages import Message, Parameter, format_list, warn
 from ..utils.scalars import to_python_scalar
-from ..utils.type_aliases import FloatArray
+from ..utils.type_aliases import FloatArray, Weights
 from .dataset import Dataset, replace_columns
 from .encoding import MISSING_CODE, EncodedColumn
 
@@ -122,3 +123,22 @@ def warn_on_suspected_identifiers(tree: Tree, suspected: Sequence[Hashable]) -> 
             ignore = Parameter("ignore", python_text="DataFrame.drop")
             group = Parameter("group", python_text="GroupKFold")
             warn(Message(problem, ignore, ", and cross-validate repeated values with ", group))
+
+
+def find_label_column(
+    data: pd.DataFrame, used_columns: list[Hashable], weights: Weights
+) -> Hashable:
+    """Return the first column if it is unused and unique, and the index is pandas' default."""
+    first = data.iloc[:, 0]
+    weights_name = weights.name if isinstance(weights, pd.Series) else weights
+    holds_weights = isinstance(weights_name, Hashable) and first.name == weights_name
+    is_used = first.name in used_columns or holds_weights
+    has_default_index = isinstance(data.index, pd.RangeIndex) and data.index.name is None
+    return first.name if has_default_index and not is_used and first.is_unique else None
+
+
+def index_by_label_column(frame: pd.DataFrame, label_column: Hashable) -> pd.DataFrame:
+    """Return ``frame`` indexed by ``label_column``, if it has that column."""
+    if label_column is None or label_column not in frame:
+        return frame
+    return frame.set_index(frame[label_column])

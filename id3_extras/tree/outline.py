@@ -1,10 +1,11 @@
 """Outline dicts: the trees without counts that tutorials and homework programs build.
 
-    {"texture": {"clear": {...}, "blurry": "no"}}      a leaf is a label, or {"label": "no"}
+    {"texture": {"clear": {...}, "blurry": "no"}}      a leaf is a label, or {any key: "no"}
     {"texture": {("clear", "faint"): ..., ...}}        category subsets
-    {"density": {"<=0.381": ..., ">0.381": ...}}       also "density<=0.381", ≤, or < and >=
+    {"density": {"<=0.381": ..., ">0.381": ...}}       also "density<=0.381", ≤, 小于, or < and >=
     {"density<=0.381": {"yes": ..., "no": ...}}        also Y and N, 是 and 否, True and False
     {"density <= 0.381": [if_true, if_false]}
+    {"texture == clear": {"yes": ..., "no": ...}}      one category against the rest; also =
 
 parse_outline converts each of these to an OutlineNode.
 """
@@ -15,6 +16,7 @@ import operator
 import re
 import reprlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -22,29 +24,52 @@ import pandas as pd
 from ..utils.core import MAX_DEPTH, Row, Tree, get_column
 from ..utils.datetimes import is_time_text, to_common_type
 from ..utils.messages import format_list, format_value
-from ..utils.scalars import get_branch_categories, to_python_scalar
+from ..utils.scalars import get_branch_categories, match_value, to_python_scalar
 from ..utils.type_aliases import BranchKey, Scalar, Threshold
 from ..utils.validation import check_frame, check_row
 
 INTERNAL_NODE_LABEL = "…"  # an outline has no label there; a truncated plot shows this one
-COMPARISON = re.compile(r"([^<>≤≥]*)(<=|>=|[<>≤≥])([^<>≤≥]+)")
-ASCII_OPERATORS = {"≤": "<=", "≥": ">="}
+INEQUALITY = re.compile(r"([^<>]*?)(<=|>=|<|>)([^<>]+)")
+EQUALITY = re.compile(r"([^=]*?)(!=|==?)(.+)")
+OPERATOR_SPELLINGS = {  # the longer ones first
+    **dict.fromkeys(["小于等于", "不大于", "≤"], "<="),
+    **dict.fromkeys(["大于等于", "不小于", "≥"], ">="),
+    "小于": "<",
+    "大于": ">",
+    "≠": "!=",
+}
 OPERATORS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
-NEGATED_OPERATORS = {"<=": ">", "<": ">=", ">=": "<", ">": "<="}
+NEGATED_OPERATORS = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "=": "!=", "!=": "="}
 TRUE_KEYS = ("是", "y", "yes", "true", "1")
 FALSE_KEYS = ("否", "n", "no", "false", "0")
 
 
+class OutlineError(ValueError):
+    """A node that is in none of the accepted forms."""
+
+    def __init__(self, node: object, path: tuple[tuple[Any, BranchKey], ...]) -> None:
+        """Store the text of ``node``, and its (attribute, branch key) pairs from the root."""
+        self.text = reprlib.repr(node)
+        self.path = path
+        super().__init__(
+            "a node must be a label or {attribute: {value: subtree}}, such as "
+            f"{{'sky': {{'sun': 'go', 'rain': 'stay'}}}}, got {self.text}"
+        )
+
+
 class Comparison(NamedTuple):
-    """The condition of one branch of a threshold split."""
+    """The condition of one branch of a threshold split, or of one category against the rest."""
 
     attribute: Scalar
-    operator: str  # a key of OPERATORS
-    threshold: Threshold
+    operator: str  # a key of NEGATED_OPERATORS
+    operand: Threshold  # a threshold, or the text of a category
 
     def is_satisfied(self, value: Any) -> bool:
         """Return whether a known ``value`` follows this branch."""
-        pair: Any = to_common_type(value, self.threshold, self.attribute)
+        if self.operator not in OPERATORS:
+            is_equal = match_value(value, [self.operand]) == self.operand
+            return bool(is_equal == (self.operator == "="))
+        pair: Any = to_common_type(value, self.operand, self.attribute)
         return bool(OPERATORS[self.operator](*pair))
 
     def negate(self) -> Comparison:
@@ -57,7 +82,7 @@ class OutlineNode(NamedTuple):
 
     name: Any  # the label of a leaf; otherwise the dict key, which is a column name or a comparison
     branches: dict[BranchKey, OutlineNode]
-    comparisons: dict[BranchKey, Comparison]  # empty unless the node reads as a threshold split
+    comparisons: dict[BranchKey, Comparison]  # empty unless the node reads as a comparison
 
 
 def is_outline(tree: object) -> bool:
@@ -65,44 +90,41 @@ def is_outline(tree: object) -> bool:
     return isinstance(tree, dict) and not (len(tree) > 1 and "label" in tree and "counts" in tree)
 
 
-def parse_outline(node: Any, depth: int = 0) -> OutlineNode:
+def parse_outline(node: Any, path: tuple[tuple[Any, BranchKey], ...] = ()) -> OutlineNode:
     """Convert an outline dict, or a label. Raise ValueError for any other form.
 
     >>> root = parse_outline({"x <= 0.8": ["low", {"label": "high"}]})
     >>> root.comparisons[False], root.branches[False].name
-    (Comparison(attribute='x', operator='>', threshold=0.8), 'high')
+    (Comparison(attribute='x', operator='>', operand=0.8), 'high')
     """
-    if depth > MAX_DEPTH:
+    if len(path) > MAX_DEPTH:
         raise ValueError(f"the depth of the tree must be at most {MAX_DEPTH}")
     if pd.api.types.is_scalar(node) or isinstance(node, pd.Interval):
         return OutlineNode(to_python_scalar(node), {}, {})
     if not isinstance(node, dict) or len(node) != 1:
-        raise make_form_error(node)
+        raise OutlineError(node, path)
     [(name, children)] = node.items()
-    if name == "label" and pd.api.types.is_scalar(children):
+    if isinstance(children, str) or (name == "label" and pd.api.types.is_scalar(children)):
         return parse_outline(children)
     if isinstance(children, (list, tuple)) and len(children) == 2 and parse_comparison(name):
         children = dict(zip([True, False], children))
     if not isinstance(children, dict) or not children:
-        raise make_form_error(node)
+        raise OutlineError(node, path)
     name = to_python_scalar(name)
     branches = {
-        convert_key(key): parse_outline(child, depth + 1) for key, child in children.items()
+        convert_key(key): parse_outline(child, (*path, (name, key)))
+        for key, child in children.items()
     }
     return OutlineNode(name, branches, parse_comparisons(name, list(branches)))
 
 
-def make_form_error(node: object) -> ValueError:
-    """Return the error for a node in none of the accepted forms."""
-    return ValueError(
-        "a node must be a label or {attribute: {value: subtree}}, such as "
-        f"{{'sky': {{'sun': 'go', 'rain': 'stay'}}}}, got {reprlib.repr(node)}"
-    )
-
-
 def convert_key(key: Any) -> Any:
     """Return a branch key with Python scalars in place of NumPy scalars."""
-    return tuple(map(to_python_scalar, key)) if isinstance(key, tuple) else to_python_scalar(key)
+    return (
+        tuple(map(to_python_scalar, key))
+        if isinstance(key, (tuple, frozenset))
+        else to_python_scalar(key)
+    )
 
 
 def parse_comparisons(name: Any, keys: list[BranchKey]) -> dict[BranchKey, Comparison]:
@@ -110,6 +132,11 @@ def parse_comparisons(name: Any, keys: list[BranchKey]) -> dict[BranchKey, Compa
     if len(keys) != 2:
         return {}
     first, second = map(parse_comparison, keys)
+    if first and second and {first.operator, second.operator} == {"<", ">"}:
+        first, second = (
+            each._replace(operator="<=") if each.operator == "<" else each
+            for each in (first, second)
+        )
     if first and second and first.negate() == second and first.attribute in ("", str(name)):
         return {keys[0]: first._replace(attribute=name), keys[1]: second._replace(attribute=name)}
     question = parse_comparison(name)
@@ -121,20 +148,27 @@ def parse_comparisons(name: Any, keys: list[BranchKey]) -> dict[BranchKey, Compa
 
 
 def parse_comparison(text: object) -> Comparison | None:
-    """Parse text such as "density <= 0.381", "≤0.381" or "> 2026-03-18". Return None otherwise."""
-    match = COMPARISON.fullmatch(text.rstrip("?？")) if isinstance(text, str) else None
-    if match is None:
+    """Parse text such as "density <= 0.381", "≤0.381" or "sky == sun". Return None otherwise."""
+    if not isinstance(text, str):
         return None
-    attribute, symbol, threshold = map(str.strip, match.groups())
-    symbol = ASCII_OPERATORS.get(symbol, symbol)
-    try:
-        return Comparison(attribute, symbol, float(threshold))
-    except ValueError:
+    text = text.rstrip("?？")
+    normalized = text
+    for spelling, symbol in OPERATOR_SPELLINGS.items():
+        normalized = normalized.replace(spelling, symbol)
+    match = INEQUALITY.fullmatch(normalized)
+    if match and not match[1].strip().endswith("="):  # in age = <=30, the operand is a category
+        attribute, symbol, threshold = map(str.strip, match.groups())
+        with suppress(ValueError):
+            return Comparison(attribute, symbol, float(threshold))
         return Comparison(attribute, symbol, threshold) if is_time_text(threshold) else None
+    if match := EQUALITY.fullmatch(text.replace("≠", "!=")):
+        attribute, symbol, category = map(str.strip, match.groups())
+        return Comparison(attribute, symbol.replace("==", "="), category.strip("'\""))
+    return None
 
 
-def get_threshold_attribute(node: OutlineNode) -> Scalar | None:
-    """Return the attribute that ``node`` compares with a threshold, or None."""
+def get_compared_attribute(node: OutlineNode) -> Scalar | None:
+    """Return the attribute of the comparisons of ``node``, or None."""
     return next((comparison.attribute for comparison in node.comparisons.values()), None)
 
 
@@ -185,7 +219,7 @@ def follow_outline(node: OutlineNode, row: Row) -> tuple[Any, list[BranchKey]]:
     path_keys = []
     while node.branches:
         is_column = node.name in row or not node.comparisons
-        attribute = node.name if is_column else get_threshold_attribute(node)
+        attribute = node.name if is_column else get_compared_attribute(node)
         value = get_column(row, attribute)
         keys = list_matching_keys(node, attribute, value)
         if not keys:
@@ -202,7 +236,7 @@ def list_matching_keys(node: OutlineNode, attribute: Any, value: Any) -> list[Br
     """Return the branch keys of ``node`` that ``value`` of column ``attribute`` satisfies."""
     category = to_python_scalar(value)
     is_category_name = isinstance(category, str) and category in node.branches  # such as "<=30"
-    if attribute == get_threshold_attribute(node) and category is not None and not is_category_name:
+    if attribute == get_compared_attribute(node) and category is not None and not is_category_name:
         return [key for key, test in node.comparisons.items() if test.is_satisfied(value)]
     if category in node.branches:
         return [category]

@@ -90,7 +90,7 @@ def is_time_text(text: str) -> bool:
     """Return whether parse_time accepts ``text``."""
     try:
         parse_time(text)
-    except ValueError:
+    except (ValueError, OverflowError):
         return False
     return True
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from contextlib import suppress
+from itertools import chain
 from typing import Any, cast
 
 import numpy as np
@@ -51,6 +54,26 @@ def to_canonical_text(value: object) -> str:
     """
     text = str(value).strip().removeprefix("'").removesuffix(" 00:00:00")
     return text.upper() if text.upper() in ("TRUE", "FALSE") else text
+
+
+def match_value(value: Any, known_values: Collection[Any]) -> Any:
+    """Return the known value that is ``value`` up to the spelling of a number or a boolean.
+
+    If there is none, return ``value``.
+
+    >>> match_value("true", [False, True]), match_value(0, ["0.0", "1.0"]), match_value("x", [])
+    (True, '0.0', 'x')
+    """
+
+    def parse_text(item: Any) -> Any:
+        text = str(item).strip()
+        with suppress(ValueError):
+            return float({"true": "1", "false": "0"}.get(text.lower(), text))
+        return text
+
+    matches = (known for known in known_values if known == value)
+    spellings = (known for known in known_values if parse_text(known) == parse_text(value))
+    return next(chain(matches, spellings), value)
 
 
 def infer_column_type(column: pd.Series) -> str:

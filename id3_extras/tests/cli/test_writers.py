@@ -174,3 +174,11 @@ def test_full_disk_gives_one_line_for_workbook(tmp_path):
     process = run_python("-B", "-c", code, "watermelon.csv", "-o", tmp_path / "rules.xlsx")
     assert process.returncode == 1 and not list(tmp_path.iterdir())
     assert process.stderr.decode().splitlines()[-1].startswith("id3: error: cannot write")
+
+
+def test_worked_solution_shows_plot_of_same_command(save, capsys, tmp_path):
+    (tmp_path / "images").mkdir()
+    outputs = "-o", tmp_path / "solution.md", "-o", tmp_path / "images" / "my tree.png"
+    run_cli(capsys, save(WATERMELON_CSV), *outputs)
+    markdown = (tmp_path / "solution.md").read_text("utf-8")
+    assert markdown.endswith("\n\n![The tree](images/my%20tree.png)\n")

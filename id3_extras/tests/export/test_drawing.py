@@ -127,3 +127,22 @@ def test_medium_weight_chinese_font_is_found(monkeypatch):
     ax = id3.plot(build_figure_4_5_tree())
     ax.figure.canvas.draw()
     assert ax.texts[0].get_text() == "脐部"
+
+
+def test_max_splits_draws_first_splits_in_layout_of_whole_tree():
+    tree = id3.build_tree(id3.watermelon())
+    whole = id3.plot(tree, figures=False)
+    texts_by_position = {text.get_position(): text.get_text() for text in whole.texts}
+    revealed = []
+    for max_splits, node_count in enumerate([1, 4, 7, 10, 12, 14, 14]):
+        ax = id3.plot(tree, figures=False, max_splits=max_splits)
+        assert len(ax.patches) == node_count
+        assert (ax.axis(), ax.figure.bbox.bounds) == (whole.axis(), whole.figure.bbox.bounds)
+        assert all(
+            text.get_text() in ("?", texts_by_position[text.get_position()]) for text in ax.texts
+        )
+        revealed.append(
+            [text.get_text() for text in ax.texts if text.get_text() in id3.watermelon()]
+        )
+    assert revealed[:3] == [[], ["纹理"], ["纹理", "根蒂"]]
+    assert revealed[4] == ["纹理", "根蒂", "色泽", "触感"]

@@ -78,12 +78,12 @@ def test_check_tree_accepts_the_result_of_build_tree(criterion, options):
 def test_check_tree_accepts_binary_splits_of_build_tree(criterion):
     for data in (WATERMELON, WATERMELON_MISSING, make_noisy_table(30)):
         tree = outline(build_tree(data, criterion=criterion, two_way=True))
-        assert check_tree(tree, data, criterion=criterion).errors == []
+        assert check_tree(tree, data, criterion=criterion, two_way=True).errors == []
 
 
 def test_check_tree_rejects_suboptimal_subsets():
     tree = {"纹理": {("模糊",): "否", ("清晰", "稍糊"): "是"}}
-    [(path, kind, _, expected)] = list_errors(tree, max_depth=1)
+    [(path, kind, _, expected)] = list_errors(tree, max_depth=1, two_way=True)
     assert (path, kind, expected) == ((), "wrong_subsets", [(("清晰",), ("稍糊", "模糊"))])
 
 
@@ -163,7 +163,6 @@ def test_check_tree_accepts_a_threshold_with_the_same_partition(threshold, is_va
 @pytest.mark.parametrize(
     "branches",
     [
-        {"小于0.3815": "否", "大于0.3815": "是"},
         {"<=0.381": "否"},
         {"<=0.381": "否", ">0.5": "是"},
         {0.243: "否", 0.697: "是"},
@@ -173,12 +172,12 @@ def test_check_tree_requires_a_threshold_for_a_continuous_attribute(branches):
     tree = replace_branch("清晰", {"密度": branches})
     expected = (CLEAR, "wrong_threshold", tuple(branches), [0.3815])
     assert list_errors(tree, WATERMELON_NUMERIC) == [expected]
-    assert "<= and > the threshold 0.3815" in str(check_tree(tree, WATERMELON_NUMERIC))
+    assert "<= and > 0.3815" in str(check_tree(tree, WATERMELON_NUMERIC))
 
 
 def test_check_tree_rejects_one_branch_per_continuous_value():
     tree = {"密度": dict(zip(WATERMELON_NUMERIC["密度"], WATERMELON_NUMERIC["好瓜"]))}
-    assert list_errors(tree, WATERMELON_NUMERIC) == [((), "suboptimal_attribute", "密度", ["纹理"])]
+    assert "密度 is numeric, and needs a threshold" in str(check_tree(tree, WATERMELON_NUMERIC))
 
 
 def test_check_tree_rejects_merged_categories_in_a_multiway_tree():
@@ -217,7 +216,7 @@ def test_check_tree_names_another_criterion_that_fits():
     tree = {"a": {"p": "k", "q": "k", "r": "m", "s": "m"}}
     result = check_tree(tree, data, criterion="gain_ratio")
     assert not result.is_valid
-    assert "It is valid with criterion='gain' or 'gini'." in str(result)
+    assert "It is valid with criterion='gain' or criterion='gini'." in str(result)
 
 
 def test_check_tree_rejects_invalid_options():
