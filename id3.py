@@ -26,12 +26,12 @@ from functools import cache, partial, wraps
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast, overload
 from warnings import warn
 
 import pandas as pd
 from pandas.api.types import infer_dtype
-from toolz import concat, dissoc, merge_with, valfilter, valmap
+from toolz import concat, dissoc, keyfilter, merge_with, valfilter, valmap
 
 Tree: TypeAlias = dict[str, Any]
 Counts: TypeAlias = Mapping[Any, float]  # row count by class, such as {"是": 8, "否": 9}
@@ -234,7 +234,7 @@ def _count_by_threshold(counts_by_value: BranchCounts) -> dict[float, BranchCoun
 def _distribute_missing(subsets: dict[Any, pd.DataFrame]) -> dict[Any, pd.DataFrame]:
     """Add each row with a missing value to every branch, weighted by the size of that branch.
 
-    >>> rows = _prepare_training_rows(watermelon("2.0a"), target=None, attributes=None)
+    >>> rows = _prepare_training_rows(watermelon("2.0a"), "好瓜", attributes=None)
     >>> subsets = _distribute_missing(split(rows, "纹理"))
     >>> [round(15 * subset["<weight>"][8]) for subset in subsets.values()]  # row 8, in fifteenths
     [7, 5, 3]
@@ -254,13 +254,7 @@ def _distribute_missing(subsets: dict[Any, pd.DataFrame]) -> dict[Any, pd.DataFr
 
 # Training (figure 4.2) ----------------------------------------------------------------------------
 
-# "gain_ratio" computes the gains first, and then compares the ratios of those at least average.
-_GAIN_FUNCTIONS: dict[str, Criterion] = {
-    "gain": gain,
-    "entropy": gain,  # scikit-learn's name
-    "gain_ratio": gain,
-    "gini": _compute_gini_gain,
-}
+_CRITERIA = ["gain", "entropy", "gain_ratio", "gini"]  # "entropy" is scikit-learn's "gain"
 _MAX_CATEGORIES_WITH_EMPTY_BRANCHES = 20
 _COUNT_DECIMALS = 10  # further digits of a sum of weights are rounding error
 _MAX_DEPTH = 200  # copying a deeper tree would exceed Python's recursion limit
@@ -309,13 +303,13 @@ def build_tree(
     if two_way or min_rows or weights is not None or criterion == "mdl":
         raise ValueError(f"each of two_way, min_rows, weights and criterion='mdl' {_NEEDS_EXTRAS}")
     _validate_options(criterion, max_depth)
+    target = _resolve_target(data, target)
     all_rows = _prepare_training_rows(data, target, attributes)
-    _, *attributes, target = cast(list[Hashable], all_rows.columns.tolist())
+    attributes = cast(list[Hashable], all_rows.columns.drop([_WEIGHT_COLUMN, target]).tolist())
     classes = all_rows[target].drop_duplicates().tolist()
+    compute_gain: Criterion = _compute_gini_gain if criterion == "gini" else gain
     if callable(criterion):
-        compute_gain: Criterion = partial(_call_criterion, criterion)
-    else:
-        compute_gain = _GAIN_FUNCTIONS[criterion]
+        compute_gain = partial(_call_criterion, criterion)
     impurity = _compute_gini if criterion == "gini" else entropy
 
     def grow_subtree(rows: pd.DataFrame, node_depth: int) -> Tree:
@@ -365,7 +359,7 @@ def _is_splittable(rows: pd.DataFrame, attribute: Hashable) -> bool:
     """Return whether ``attribute`` has two or more known values in ``rows``.
 
     A categorical attribute that an ancestor has split on has only one. A numeric attribute also
-    needs two classes among its known rows; otherwise splits would separate one value at a time.
+    needs two classes among its known rows, since otherwise every threshold has a gain of 0.
     """
     column = rows[attribute]
     if _is_numeric(column):
@@ -423,6 +417,10 @@ class UnseenCategoryWarning(UserWarning):
     """
 
 
+@overload
+def predict(tree: Tree, data: pd.DataFrame) -> pd.Series: ...
+@overload
+def predict(tree: Tree, data: Row) -> Hashable: ...
 @_dispatchable
 def predict(tree: Tree, data: pd.DataFrame | Row) -> Any:
     """Predict (预测) the class of one row (a dict or a Series), or of each row of a frame.
@@ -437,6 +435,10 @@ def predict(tree: Tree, data: pd.DataFrame | Row) -> Any:
     return _argmax(_predict_node_proba(tree, data))
 
 
+@overload
+def predict_proba(tree: Tree, data: pd.DataFrame) -> pd.DataFrame: ...
+@overload
+def predict_proba(tree: Tree, data: Row) -> dict[Any, float]: ...
 @_dispatchable
 def predict_proba(tree: Tree, data: pd.DataFrame | Row) -> Any:
     """Return the class probabilities (类别概率): a dict for one row, or a frame for a frame.
@@ -502,9 +504,7 @@ def _sort_values(values: Iterable[Any]) -> list[Any]:
 
 # Pruning (section 4.3) ----------------------------------------------------------------------------
 
-# Maps an internal node to how much better its children, as leaves, are than the node as a leaf.
-_Improvement: TypeAlias = Callable[[Tree], float]
-_SPLIT_KEYS = {"attribute", "threshold", "branches", "gaps", "rest", "flag"}
+_WeightedRows: TypeAlias = list[tuple[Mapping[Any, Any], float]]  # weights may be fractions
 
 
 @_dispatchable
@@ -515,7 +515,8 @@ def pre_prune(tree: Tree, validation: pd.DataFrame, target: Hashable = None) -> 
     >>> outline(pre_prune(tree, watermelon().loc[[1, 11]]))  # 纹理 alone classifies both rows
     {'纹理': {'清晰': '是', '稍糊': '否', '模糊': '否'}}
     """
-    return _pre_prune(tree, _measure_improvement(tree, validation, target))
+    rows, target = _prepare_test_rows(tree, validation, target)
+    return _pre_prune_subtree(tree, [(row, 1.0) for row in rows.to_dict("records")], target)
 
 
 @_dispatchable
@@ -541,65 +542,63 @@ def prune(
     """
     if validation is None or max_leaves is not None or alpha is not None:
         raise ValueError(f"pruning by max_leaves, by alpha or without validation {_NEEDS_EXTRAS}")
-    return _post_prune(tree, _measure_improvement(tree, validation, target))
-
-
-def _measure_improvement(tree: Tree, validation: pd.DataFrame, target: Hashable) -> _Improvement:
-    """Return a function that gives the additional correct validation rows of a node's split."""
     rows, target = _prepare_test_rows(tree, validation, target)
-    improvements = dict.fromkeys(map(id, _list_internal_nodes(tree)), 0.0)
-
-    def add_row(node: Tree, row: Mapping[Any, Any], weight: float) -> None:
-        for key, fraction in _get_branch_weights(node, row).items():
-            child = node["branches"][key]
-            is_child_correct = child["label"] == row[target]
-            is_node_correct = node["label"] == row[target]
-            improvements[id(node)] += weight * fraction * (is_child_correct - is_node_correct)
-            add_row(child, row, weight * fraction)
-
-    for row in rows.to_dict("records"):
-        add_row(tree, row, 1.0)
-    return lambda node: improvements[id(node)]
+    return _prune_subtree(tree, [(row, 1.0) for row in rows.to_dict("records")], target)
 
 
-def _pre_prune(tree: Tree, improvement: _Improvement) -> Tree:
-    """Keep each split whose own improvement is positive."""
-    return _filter_splits(tree, lambda node: improvement(node) > _TIE_TOLERANCE)
-
-
-def _post_prune(
-    tree: Tree, improvement: _Improvement, min_improvement: float = -_TIE_TOLERANCE
-) -> Tree:
-    """Replace by a leaf each subtree whose total improvement is at most ``min_improvement``.
-
-    The default keeps a subtree that is exactly as good as a leaf, as the book does.
-    """
-    kept_ids = _find_kept_splits(tree, improvement, min_improvement)
-    return _filter_splits(tree, lambda node: id(node) in kept_ids)
-
-
-def _find_kept_splits(
-    tree: Tree, improvement: _Improvement, min_improvement: float = -_TIE_TOLERANCE
-) -> set[int]:
-    """Return the ids of the nodes that post-pruning keeps split, deciding from the leaves up."""
-    kept_totals: dict[int, float] = {}  # total improvement of each kept subtree, by id of its root
-    for node in reversed(_list_internal_nodes(tree)):
-        children_total = sum(kept_totals.get(id(child), 0) for child in _get_children(node))
-        total = improvement(node) + children_total
-        if total > min_improvement:
-            kept_totals[id(node)] = total
-    return set(kept_totals)
-
-
-def _filter_splits(node: Tree, should_keep: Callable[[Tree], bool]) -> Tree:
-    """Return a copy of a subtree in which each internal node failing ``should_keep`` is a leaf."""
-    copy = node | {"counts": dict(node["counts"])}
+def _pre_prune_subtree(node: Tree, rows: _WeightedRows, target: Hashable) -> Tree:
+    """Keep the split of ``node`` only if its children, as leaves, classify more rows correctly."""
+    leaf = _to_leaf(node)
     if "branches" not in node:
-        return copy
-    if not should_keep(node):
-        return {key: copy[key] for key in node if key not in _SPLIT_KEYS}
-    branches = {key: _filter_splits(child, should_keep) for key, child in node["branches"].items()}
-    return copy | {"branches": branches}
+        return leaf
+    stump = node | {"branches": valmap(_to_leaf, node["branches"])}
+    if _count_correct(stump, rows, target) <= _count_correct(leaf, rows, target) + _TIE_TOLERANCE:
+        return leaf
+    branches = {
+        key: _pre_prune_subtree(child, _select_rows(node, key, rows), target)
+        for key, child in node["branches"].items()
+    }
+    return node | leaf | {"branches": branches}
+
+
+def _prune_subtree(node: Tree, rows: _WeightedRows, target: Hashable) -> Tree:
+    """Prune the children, and then replace ``node`` by a leaf if that classifies more rows."""
+    leaf = _to_leaf(node)
+    if "branches" not in node:
+        return leaf
+    branches = {
+        key: _prune_subtree(child, _select_rows(node, key, rows), target)
+        for key, child in node["branches"].items()
+    }
+    subtree = node | leaf | {"branches": branches}
+    if _count_correct(leaf, rows, target) > _count_correct(subtree, rows, target) + _TIE_TOLERANCE:
+        return leaf
+    return subtree
+
+
+def _to_leaf(node: Tree) -> Tree:
+    """Return a copy of ``node`` without its split."""
+    leaf = keyfilter(lambda key: key not in ("attribute", "threshold", "branches"), node)
+    return dict(leaf, counts=dict(node["counts"]))
+
+
+def _select_rows(node: Tree, key: Any, rows: _WeightedRows) -> _WeightedRows:
+    """Return the rows, or the fractions of rows, that follow the branch ``key`` of ``node``."""
+    routed = [(row, weight * _get_branch_weights(node, row).get(key, 0)) for row, weight in rows]
+    return [(row, weight) for row, weight in routed if weight]
+
+
+def _count_correct(node: Tree, rows: _WeightedRows, target: Hashable) -> float:
+    """Return the total weight of the rows that the subtree at ``node`` classifies correctly."""
+    correct_count = 0.0
+    for row, weight in rows:
+        branch_weights = _get_branch_weights(node, row)
+        if not branch_weights and row[target] == node["label"]:
+            correct_count += weight
+        for key, fraction in branch_weights.items():
+            child = node["branches"][key]
+            correct_count += _count_correct(child, [(row, weight * fraction)], target)
+    return correct_count
 
 
 # Inspection and export ----------------------------------------------------------------------------
@@ -913,7 +912,6 @@ def _prepare_training_rows(
     data: pd.DataFrame, target: Hashable, attributes: Iterable[Hashable] | None
 ) -> pd.DataFrame:
     """Return the labeled rows, with these columns: a weight of 1, the attributes, the target."""
-    target = _resolve_target(data, target)
     rows = _drop_unlabeled(data, target)
     attributes = _select_attributes(rows, target) if attributes is None else list(attributes)
     if target in attributes:
@@ -1002,9 +1000,9 @@ def _prepare_test_rows(
 def _validate_options(criterion: str | Criterion, max_depth: int | None) -> None:
     """Raise ValueError if ``criterion`` or ``max_depth`` is invalid."""
     is_impurity = criterion in (entropy, conditional_entropy, gini_index)  # lower is better
-    if is_impurity or not (callable(criterion) or criterion in _GAIN_FUNCTIONS):
+    if is_impurity or not (callable(criterion) or criterion in _CRITERIA):
         raise ValueError(
-            f"criterion must be one of {list(_GAIN_FUNCTIONS)}, or a function for which higher is "
+            f"criterion must be one of {_CRITERIA}, or a function for which higher is "
             f"better, got {criterion!r}"
         )
     if max_depth is not None and (max_depth < 0 or max_depth % 1):
@@ -1085,14 +1083,18 @@ def watermelon(version: str = "2.0") -> pd.DataFrame:
 # If the id3_extras package is next to this file, each @_dispatchable function is wrapped so that it
 # calls id3_extras.backend. The backend validates the arguments. It then runs the code above for a
 # textbook-sized table or a callable criterion, and otherwise a vectorized engine that gives the
-# same results, except that it drops tiny fractional instances.
-# The package also provides the names in _EXTRAS.
+# same results, except that a row with missing values skips the branches that would get almost
+# none of its weight. The package also provides the names in _EXTRAS.
 
 __version__ = "6.0.0"
 _EXTRAS = """ID3Classifier check_tree decision_path explain from_json main plot read_table rules
 to_json to_sql to_text""".split()
+# The root keys of the package's smoothed, distilled and weighted trees, which this file refuses.
 _EXTRAS_TREE_KEYS = {"prior", "probabilities", "weighted", "class_weights"}
-_NEEDS_EXTRAS = "needs id3_extras: copy that directory next to id3.py, or pip install both"
+_NEEDS_EXTRAS = (
+    "needs id3_extras: copy that directory next to id3.py, or pip install both. Edits to id3.py "
+    "then apply only to textbook-sized tables, and not to explain or check_tree"
+)
 __all__ = """entropy conditional_entropy gain gain_ratio gini_index split best_threshold build_tree
 predict predict_proba accuracy pre_prune prune depth leaf_count outline to_dot watermelon
 UnseenCategoryWarning""".split()

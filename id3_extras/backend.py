@@ -23,7 +23,6 @@ from .prediction.validation_set import (
     select_labeled_rows,
 )
 from .preprocessing.dataset import (
-    MAX_EXACT_ROW_COUNT,
     Dataset,
     encode_dataset,
     warn_on_numeric_text_columns,
@@ -31,11 +30,18 @@ from .preprocessing.dataset import (
 from .preprocessing.encoding import EncodedColumn, group_row_indices
 from .preprocessing.identifiers import warn_on_suspected_identifiers
 from .preprocessing.preparation import prepare_training
-from .training.grower import grow_tree
+from .training.best_first import prune_best_first
+from .training.fitting import fit_tree
 from .training.measures import compute_measure, count_classes, find_root_threshold
 from .tree.nodes import get_row_count
 from .tree.outline import is_outline, outline_to_tree, predict_with_outline
-from .tree.pruning import prune_best_first, prune_by_cost_complexity, prune_by_estimated_error
+from .tree.pruning import (
+    apply_post_pruning,
+    apply_pre_pruning,
+    prune_by_cost_complexity,
+    prune_by_estimated_error,
+)
+from .tree.routing import MAX_EXACT_ROW_COUNT
 from .utils.core import (
     FONTS,
     WEIGHT_COLUMN,
@@ -43,8 +49,6 @@ from .utils.core import (
     Criterion,
     Row,
     Tree,
-    apply_post_pruning,
-    apply_pre_pruning,
     format_dot,
     list_internal_nodes,
     reference,
@@ -183,7 +187,7 @@ def build_tree(
     if callable(criterion) and needs_engine:
         raise ValueError("two_way, min_rows and weights need a named criterion, got a function")
     if not callable(criterion) and (needs_engine or not can_reference_train(dataset)):
-        return grow_tree(dataset, params)
+        return fit_tree(dataset, params)
     rows = decode_dataset(dataset)
     tree: Tree = run_reference(reference.build_tree, rows, attributes=list(rows)[:-1], **options)
     warn_on_suspected_identifiers(tree, dataset.suspected_identifiers)

@@ -7,7 +7,7 @@ from functools import partial
 
 import pandas as pd
 
-from ..training.grower import grow_tree, prepare_fit
+from ..training.fitting import fit_tree, prepare_fit
 from ..tree.nodes import balance_classes, is_distilled_tree
 from ..utils.core import Tree, build_tree, leaf_count, pre_prune, prune
 from ..utils.messages import warn
@@ -34,7 +34,7 @@ def train_tree(
         tree, reason = distill_tree(dataset, params, groups, track_folds)
         warn(f"chose the {'distilled' if is_distilled_tree(tree) else 'plain'} tree: {reason}")
     elif args.max_leaves and args.two_way and not has_other_pruning:
-        tree = grow_tree(*prepare_fit(data, target, max_leaves=args.max_leaves, **options))
+        tree = fit_tree(*prepare_fit(data, target, max_leaves=args.max_leaves, **options))
     else:
         tree = build_tree(data, target, **options)
     return balance_classes(tree) if args.balanced else tree

@@ -13,10 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..prediction import predictor
 from ..prediction.path_ends import find_path_ends, list_rule_ranges
-from ..prediction.row_predictor import predict_row_proba
 from ..prediction.traversal import TraversedBatch, traverse_frame
 from ..prediction.tree_arrays import TreeArrays
-from ..training.grower import grow_tree, prepare_fit
+from ..training.fitting import fit_tree, prepare_fit
 from ..tree.nodes import add_class_weights, balance_classes, compute_importances
 from ..tree.serialization import from_json, to_json
 from ..utils.datetimes import to_numeric_column
@@ -61,10 +60,6 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         "check_sample_weight_equivalence_on_dense_data": (
             "a weight changes the class proportions, whereas a repeated row also increases the "
             "sample size that MDL pruning uses"
-        ),
-        "check_class_weight_classifiers": (
-            "with the book's criteria, an unpruned tree has pure leaves, whose labels do not "
-            "depend on class weights; it passes with the default criterion"
         ),
     }
 
@@ -119,7 +114,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             min_rows=self.min_rows or 0,
             weights=exclude_zero_weight_classes(labels, class_weights, sample_weight),
         )
-        tree = distill_tree(dataset, params).tree if self.distill else grow_tree(dataset, params)
+        tree = distill_tree(dataset, params).tree if self.distill else fit_tree(dataset, params)
         if self.class_weight == "balanced":
             tree = balance_classes(tree)
         elif self.class_weight is not None:
@@ -138,9 +133,9 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return self._apply_class_weights(probabilities).argmax(axis=1)
 
         data = self._validate_features(X)
-        if len(data) == 1:
-            batches = [self._predict_row_proba(data).argmax(axis=1)]
-        else:
+        if len(data) <= predictor.MAX_SMALL_FRAME_ROWS:
+            batches = [self._predict_frame_proba(data).argmax(axis=1)]
+        else:  # without holding the probabilities of all rows
             classes = self._list_classes()
             _, batches = traverse_frame(self.tree_, data, select_most_probable, classes)
         labels: NDArray[Any] = self.classes_.take(np.concatenate(batches))
@@ -151,11 +146,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         As in scikit-learn, and unlike in ``id3.predict_proba``, they include the class weights.
         """
-        data = self._validate_features(X)
-        if len(data) == 1:
-            return self._predict_row_proba(data)
-        probabilities = predictor.predict_proba_array(self.tree_, data, self._list_classes())
-        return self._apply_class_weights(probabilities)
+        return self._predict_frame_proba(self._validate_features(X))
 
     def apply(self, X: pd.DataFrame | ArrayLike) -> IntArray:
         """Return each row's rule, as its index in ``id3.rules(tree_)``.
@@ -179,12 +170,10 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         weights = validate_sample_weight(sample_weight, len(y_true))
         return float(np.average(is_correct, weights=weights))
 
-    def _predict_row_proba(self, data: pd.DataFrame) -> FloatArray:
-        """Return predict_proba for a frame of one row, without converting the tree to arrays."""
-        [values] = data.to_numpy(object)
-        probabilities = predict_row_proba(self.tree_, dict(zip(data.columns.tolist(), values)))
-        row = [probabilities.get(label, 0.0) for label in self._list_classes()]
-        return self._apply_class_weights(np.array([row]))
+    def _predict_frame_proba(self, data: pd.DataFrame) -> FloatArray:
+        """Return predict_proba for validated ``data``."""
+        probabilities = predictor.predict_proba_array(self.tree_, data, self._list_classes())
+        return self._apply_class_weights(probabilities)
 
     def _apply_class_weights(self, probabilities: FloatArray) -> FloatArray:
         """Return the (row_count, class_count) ``probabilities`` times any class weights."""

@@ -20,13 +20,12 @@ from ..preprocessing.dataset import Dataset, replace_columns, take_rows
 from ..preprocessing.folds import assign_folds
 from ..preprocessing.identifiers import warn_on_suspected_identifiers
 from ..preprocessing.parameters import DISTILLED_LEAF_COUNT, TreeParams
-from ..training.grower import grow_tree
-from ..tree.nodes import assign_labels, compute_node_probabilities, copy_as_leaf
+from ..training.fitting import fit_tree
+from ..tree.nodes import assign_labels, compute_node_probabilities, copy_as_leaf, filter_splits
 from ..utils.core import (
     COUNT_DECIMALS,
     Tree,
     UnseenCategoryWarning,
-    filter_splits,
     get_children,
     list_internal_nodes,
     to_int_if_integral,
@@ -85,7 +84,7 @@ def select_tree(
     track_progress: Callable[[range], Iterable[int]],
 ) -> Selection:
     """Cross-validate both trees if that is feasible, and grow the better one on all rows."""
-    plain_tree = grow_tree(dataset, params)
+    plain_tree = fit_tree(dataset, params)
     if "branches" not in plain_tree:
         return Selection(plain_tree, "the MDL criterion finds only noise")
     class_count = len(dataset.classes)
@@ -135,7 +134,7 @@ def compute_fold_losses(
     training = take_rows(dataset, np.flatnonzero(folds != fold))
     test = take_rows(dataset, np.flatnonzero(folds == fold))
     losses = []
-    plain_tree = grow_tree(training, params)
+    plain_tree = fit_tree(training, params)
     for tree in (copy_as_leaf(plain_tree), plain_tree, grow_student(training, params)):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UnseenCategoryWarning)
@@ -164,7 +163,7 @@ def grow_student(dataset: Dataset, params: TreeParams) -> Tree:
         class_weight=None,
     )
     soft_dataset = replace_columns(soft_dataset, dataset.attributes, soft_dataset.columns)
-    tree = grow_tree(soft_dataset, params._replace(min_rows=WEIGHT_PER_ROW * params.min_rows))
+    tree = fit_tree(soft_dataset, params._replace(min_rows=WEIGHT_PER_ROW * params.min_rows))
     store_observed_counts(tree, dataset)
     return filter_splits(tree, lambda node: len(node["counts"]) > 1)
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..preprocessing.encoding import MISSING_CODE, EncodedColumn, compute_threshold
+from ..training.criterion import compute_impurities
 from ..tree.nodes import Edge, compute_node_probabilities, traverse_depth_first
+from ..tree.routing import get_routing
 from ..utils.core import (
     TIE_TOLERANCE,
     Tree,
-    compute_entropy,
-    compute_gini,
     get_children,
     list_internal_nodes,
     sum_counts,
@@ -100,9 +100,8 @@ def summarize_rows(rows: NodeRows) -> Subset:
 
 
 def compute_impurity(trace: TrainingTrace, class_sizes: list[float]) -> float:
-    """Return the entropy or the Gini impurity, according to the criterion."""
-    impurity = compute_gini if trace.params.criterion == "gini" else compute_entropy
-    return impurity(dict(enumerate(class_sizes)))
+    """Return the entropy or the Gini impurity, as the engine does even if id3.py is edited."""
+    return compute_impurities(np.array(class_sizes), trace.params.criterion).item()
 
 
 def calculate_split(
@@ -135,7 +134,7 @@ def calculate_split(
         branches=branches,
         sizes=sizes,
         children_impurity=known.impurity - candidate.gain / known_fraction,
-        split_information=compute_entropy(dict(enumerate(sizes))),
+        split_information=compute_impurities(np.array(sizes), "gain").item(),
     )
 
 
@@ -144,7 +143,7 @@ def partition_by_threshold(
 ) -> Partition:
     """Partition at the best threshold, and score the others, or an evenly spaced sample of them."""
     column = rows.trace.columns[candidate.attribute]
-    missing_goes_right = node.get("gaps") == list(node["branches"])[-1]
+    missing_goes_right = get_routing(node).missing_key == list(node["branches"])[-1]
     is_missing_on_right = (codes == MISSING_CODE) & missing_goes_right
     branch_indices = ((codes > candidate.low_code) | is_missing_on_right).astype(np.intp)
     if "threshold" not in node:

@@ -18,7 +18,9 @@ from ..prediction.validation_set import (
     select_labeled_rows,
 )
 from ..preprocessing.identifiers import index_by_label_column
-from ..utils.core import Tree, apply_pre_pruning, filter_splits, find_kept_splits
+from ..tree.nodes import filter_splits
+from ..tree.pruning import apply_pre_pruning, find_kept_splits
+from ..utils.core import Tree
 from ..utils.type_aliases import BoolArray, FloatArray, IntArray
 from .records import (
     NodeExplanation,

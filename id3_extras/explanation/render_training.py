@@ -9,6 +9,7 @@ from toolz import dissoc, groupby, partition, valmap
 from ..export.text import format_count
 from ..preprocessing.parameters import TreeParams
 from ..tree.nodes import Edge
+from ..tree.routing import get_routing
 from ..utils.core import list_best
 from . import formulas
 from .formatters import CANDIDATE_LEVEL, NODE_LEVEL, PART_LEVEL
@@ -266,7 +267,7 @@ def render_one_versus_rest(
     for split in calculation.alternatives:
         latex = formulas.format_known_score(split, calculation, params.criterion)
         equation = renderer.formatter.format_math(latex, candidate.attribute)
-        edge = Edge({"attribute": candidate.attribute}, split.value)
+        edge = Edge({"attribute": candidate.attribute, "branches": {}}, split.value)
         items.append([renderer.format_branch(edge, equation)])
     yield renderer.formatter.format_list(items)
 
@@ -333,15 +334,16 @@ def render_missing_branch(renderer: Renderer, calculation: SplitCalculation) -> 
     for edge, _ in calculation.branches:
         if edge.key is None:
             return renderer.catalog["separate_branch"]
-        if edge.receives_missing and "threshold" in edge.parent:
+        if edge.key != get_routing(edge.parent).missing_key:
+            continue
+        if "threshold" in edge.parent:
             return renderer.catalog["left_branch" if edge.key == "<=" else "right_branch"]
-        if edge.receives_missing:
-            return renderer.format_categories(edge.key)
+        return renderer.format_categories(edge.key)
     return ""
 
 
 def collect_scores(params: TreeParams, explanation: NodeExplanation) -> dict[str, list[float]]:
-    """Return one value per candidate under each message key. The last key decides the split."""
+    """Return one value per candidate under each message key."""
     candidates = explanation.candidates
     calculations = explanation.calculations
     is_gini = params.criterion == "gini"
@@ -365,6 +367,13 @@ def collect_scores(params: TreeParams, explanation: NodeExplanation) -> dict[str
     return columns
 
 
+def select_deciding_measure(params: TreeParams, explanation: NodeExplanation) -> str:
+    """Return the key of collect_scores by which a node selects its attribute."""
+    if params.criterion == "gini" and not uses_gini_gain(params, explanation):
+        return "gini_index"
+    return "gain_ratio" if params.uses_gain_ratio else GAIN_NAMES[params.criterion]
+
+
 def render_comparison_sentences(
     renderer: Renderer, params: TreeParams, explanation: NodeExplanation
 ) -> str:
@@ -383,7 +392,8 @@ def render_comparison_sentences(
 def render_decision(renderer: Renderer, params: TreeParams, explanation: NodeExplanation) -> str:
     """Return a sentence on which attribute is selected, and why."""
     candidates = explanation.candidates
-    measure_key, scores = collect_scores(params, explanation).popitem()
+    measure_key = select_deciding_measure(params, explanation)
+    scores = collect_scores(params, explanation)[measure_key]
     measure = renderer.catalog[measure_key]
     best = [(candidate, score) for candidate, score in zip(candidates, scores) if candidate.is_best]
     selected, score = best[0]

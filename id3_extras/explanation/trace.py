@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -19,8 +20,9 @@ from ..training.conversion import (
     decode_threshold_test,
     drop_unreachable_categories,
 )
-from ..training.grower import LevelTrace, grow_tree
-from ..training.splitter import SplitCandidates, mark_best_candidates
+from ..training.fitting import fit_tree
+from ..training.grower import LevelTrace
+from ..training.splitter import SplitCandidates, compute_criterion, mark_best_candidates
 from ..tree.nodes import Edge
 from ..utils.core import Tree, get_children
 from ..utils.scalars import get_branch_categories, to_python_scalar
@@ -82,7 +84,7 @@ def trace_training(dataset: Dataset, params: TreeParams) -> TrainingTrace:
     [('纹理', 0.381)]
     """
     levels: list[LevelTrace] = []
-    tree = grow_tree(dataset, params, on_level=levels.append)
+    tree = fit_tree(dataset, params, on_level=levels.append)
     columns = {
         name: encode_column(dataset.frame[name]) if column.is_binned else column
         for name, column in zip(dataset.attributes, dataset.columns)
@@ -136,32 +138,32 @@ def decode_candidates(
     """Return the valid candidates of each node, by its index in the frontier."""
     dataset, params = trace.dataset, trace.params
     is_best = mark_best_candidates(candidates, params)
+    values = compute_criterion(candidates, params)
     subsets = decode_subsets(dataset, candidates.subsets)
     candidates_by_node = defaultdict(list)
-    for attribute, node in np.argwhere(candidates.is_valid).tolist():
+    for attribute, node in np.argwhere(candidates.scores.is_valid).tolist():
         index = (attribute, node)
+        scores: list[Any] = [field.item(index) for field in candidates.scores]
+        _, gain, _, bits, low_code, high_code, missing_branch, threshold = scores
+        name = dataset.attributes[attribute]
         column = dataset.columns[attribute]
-        low_code = candidates.low_code.item(index)
         test = None
         if column.is_ordered:
-            high_code = candidates.high_code.item(index)
-            missing_branch = candidates.missing_branch.item(index)
-            threshold = candidates.threshold.item(index)
             test = decode_threshold_test(column, low_code, high_code, missing_branch, threshold)
-            if column.is_binned and low_code > MISSING_CODE:
-                exact_values = trace.columns[dataset.attributes[attribute]].values
-                low_code = int(np.searchsorted(exact_values[1:], threshold, "right"))
+            if not math.isnan(threshold):
+                low_code = int(np.searchsorted(trace.columns[name].values[1:], threshold, "right"))
         elif params.two_way:
             test = decode_subset_test(subsets[index], params)
+        node_weight = candidates.frontier.node_weights.item(node)
         candidate = Candidate(
-            attribute=dataset.attributes[attribute],
+            attribute=name,
             test=test,
             is_ordered=column.is_ordered,
             low_code=low_code,
-            net_gain=candidates.net_gain.item(index),
-            score=candidates.score.item(index),
-            mdl_penalty=candidates.mdl_penalty.item(index),
-            node_weight=candidates.frontier.node_weights.item(node),
+            net_gain=gain - bits / node_weight,
+            score=values.item(index),
+            mdl_penalty=bits / node_weight,
+            node_weight=node_weight,
             is_best=is_best.item(index),
         )
         candidates_by_node[candidates.nodes.item(node)].append(candidate)

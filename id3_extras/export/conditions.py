@@ -11,6 +11,7 @@ from toolz import valmap
 from ..tree.formats import ColumnFormats, format_threshold, get_table_format
 from ..tree.nodes import Edge, traverse_depth_first
 from ..tree.outline import Comparison
+from ..tree.routing import get_routing, list_excluded_categories
 from ..utils.core import Tree
 from ..utils.messages import format_value
 from ..utils.scalars import get_branch_categories
@@ -44,7 +45,7 @@ def decode_condition(edges: Sequence[Edge], formats: ColumnFormats) -> Condition
     attribute = parent["attribute"]
     if key is None:
         return Condition(attribute, "is missing")
-    includes_missing = key == parent.get("gaps")
+    includes_missing = key == get_routing(parent).missing_key
     if "flag" in parent:
         return Condition(attribute, "=", (int(key == ">"),), includes_missing)
     thresholds = {side: node["threshold"] for node, side in edges if "threshold" in node}
@@ -65,7 +66,7 @@ def intersect_categories(edges: Sequence[Edge]) -> tuple[str, tuple[Scalar, ...]
     """Return the operator and the categories that remain after the categorical ``edges``."""
     excluded: dict[Scalar, None] = {}  # by default branches, as an ordered set
     for edge in reversed(edges):
-        excluded_categories = edge.excluded_categories
+        excluded_categories = list_excluded_categories(*edge)
         if excluded_categories is None:
             categories = get_branch_categories(edge.key)
             if excluded:

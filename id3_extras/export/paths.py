@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,10 @@ from .conditions import add_condition, iterate_conditions, join_conditions
 from .text import format_percent
 
 
+@overload
+def decision_path(tree: Tree, data: pd.DataFrame) -> pd.Series: ...
+@overload
+def decision_path(tree: Tree, data: Row) -> list[str]: ...
 def decision_path(tree: Tree, data: pd.DataFrame | Row) -> Any:
     """Return the conditions that a row satisfies, root first, with one for each attribute.
 

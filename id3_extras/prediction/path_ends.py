@@ -13,10 +13,11 @@ import pandas as pd
 
 from ..preprocessing.encoding import encode_categorical
 from ..tree.nodes import Edge, list_leaves, traverse_depth_first
+from ..tree.routing import NO_BRANCH, find_branch
 from ..utils.core import TIE_TOLERANCE, Row, Tree, argmax, get_children
 from ..utils.type_aliases import FloatArray, IntArray
 from .predictor import TerminalNodes
-from .row_predictor import select_branch, traverse_row
+from .row_predictor import read_value, traverse_rows
 from .tree_arrays import map_column_names
 
 
@@ -82,14 +83,13 @@ def find_empty_branch(node: Tree, row: Row) -> Edge | None:
     """Return the branch of ``node`` that ``row`` matches, if it has no training rows."""
     if "branches" not in node:
         return None
-    key, _ = select_branch(node, row)
-    is_empty = key in node["branches"] and not node["branches"][key]["counts"]
-    return Edge(node, key) if is_empty else None
+    key = find_branch(node, read_value(node, row))
+    return None if key is NO_BRANCH or node["branches"][key]["counts"] else Edge(node, key)
 
 
 def find_row_path(tree: Tree, row: Row) -> RowPath:
     """Return the decision path of one row, which needs only the columns on that path."""
-    terminals, internal_nodes = traverse_row(tree, row)
+    [(terminals, internal_nodes, _)] = traverse_rows(tree, [row])
     node, fraction = terminals[argmax({index: pair[1] for index, pair in enumerate(terminals)})]
     if empty_branch := find_empty_branch(node, row):
         node = empty_branch.child

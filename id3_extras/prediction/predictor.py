@@ -9,11 +9,15 @@ import numpy as np
 import pandas as pd
 
 from ..training.frontier import Instances
-from ..utils.core import TIE_TOLERANCE, Tree, sort_values
+from ..utils.core import TIE_TOLERANCE, Tree, list_internal_nodes, sort_values
 from ..utils.segments import concatenate_records, factorize_keys, filter_records, sum_by_segment
 from ..utils.type_aliases import FloatArray, IntArray
+from .row_predictor import RowTraversal, average_probabilities, select_label, traverse_rows
 from .traversal import TraversedBatch, traverse_frame
-from .tree_arrays import TreeArrays, gather_item_indices
+from .tree_arrays import TreeArrays, encode_numeric_features, gather_item_indices
+
+NODES_PER_ROW = 10  # converting this many internal nodes takes longer than traversing one row
+MAX_SMALL_FRAME_ROWS = 1000
 
 
 class TerminalNodes(NamedTuple):
@@ -40,6 +44,9 @@ def predict(tree: Tree, data: pd.DataFrame) -> pd.Series:
 
 def predict_class_indices(tree: Tree, data: pd.DataFrame) -> IntArray:
     """Return the (row_count,) predictions, as indices into the root's counts."""
+    if traversals := traverse_if_small(tree, data):
+        class_indices = {label: index for index, label in enumerate(tree["counts"])}
+        return np.array([class_indices[select_label(tree, each)] for each in traversals])
     _, batches = traverse_frame(tree, data, predict_batch)
     return np.concatenate(batches)
 
@@ -52,8 +59,24 @@ def predict_proba(tree: Tree, data: pd.DataFrame) -> pd.DataFrame:
 
 def predict_proba_array(tree: Tree, data: pd.DataFrame, classes: Sequence[Any]) -> FloatArray:
     """Return (row_count, class_count) probabilities. ``classes`` must include all of the tree's."""
+    if traversals := traverse_if_small(tree, data):
+        records = [average_probabilities(tree, traversal) for traversal in traversals]
+        return np.array([[record.get(label, 0.0) for label in classes] for record in records])
     _, batches = traverse_frame(tree, data, predict_batch_proba, classes)
     return np.hstack(batches).T
+
+
+def traverse_if_small(tree: Tree, data: pd.DataFrame) -> list[RowTraversal]:
+    """Traverse row by row if that is faster than converting the tree to arrays. Else return []."""
+    if len(data) > MAX_SMALL_FRAME_ROWS:
+        return []
+    internal_nodes = list_internal_nodes(tree)
+    if len(data) > 1 + len(internal_nodes) // NODES_PER_ROW:
+        return []
+    encode_numeric_features(internal_nodes, data)  # raises the same errors as a large frame
+    names = data.columns.tolist()
+    rows = [dict(zip(names, values)) for values in data.to_numpy(object).tolist()]
+    return traverse_rows(tree, rows)
 
 
 def apply(tree: Tree, data: pd.DataFrame) -> TerminalNodes:
@@ -115,12 +138,35 @@ def weight_probabilities(
 def predict_batch_proba(arrays: TreeArrays, batch: TraversedBatch) -> FloatArray:
     """Return the (class_count, row_count) probabilities of one batch."""
     rows, nodes, weights = batch.terminals
+    if not (len(rows) and arrays.parent_weight.any()):
+        return sum_probabilities(arrays, batch.terminals, batch.row_count)
+    distinct_nodes, node_indices = factorize_keys(nodes)
+    by_instance = smooth_node_probabilities(arrays, distinct_nodes).take(node_indices, axis=1)
+    by_instance *= weights
+    return np.array([sum_by_segment(rows, values, batch.row_count) for values in by_instance])
+
+
+def smooth_node_probabilities(arrays: TreeArrays, nodes: IntArray) -> FloatArray:
+    """Return the (class_count, len(nodes)) probabilities, each a mixture of a node's ancestors."""
+    remaining = Instances(np.arange(len(nodes)), nodes, np.ones(len(nodes)))
+    components = []
+    while len(remaining.row):
+        parent_weights = remaining.weight * arrays.parent_weight.take(remaining.node)
+        components.append(remaining._replace(weight=remaining.weight - parent_weights))
+        parents = Instances(remaining.row, arrays.parent.take(remaining.node), parent_weights)
+        remaining = filter_records(parents, parents.node >= 0)
+    return sum_probabilities(arrays, concatenate_records(components), len(nodes))
+
+
+def sum_probabilities(arrays: TreeArrays, instances: Instances, row_count: int) -> FloatArray:
+    """Return the (class_count, row_count) weighted sums of the nodes' unsmoothed probabilities."""
+    rows, nodes, weights = instances
     item_indices, class_counts = gather_item_indices(arrays.classes, nodes)
     probabilities = arrays.probabilities.take(item_indices) * weights.repeat(class_counts)
-    flat_indices = arrays.classes.items.take(item_indices) * batch.row_count
+    flat_indices = arrays.classes.items.take(item_indices) * row_count
     flat_indices += rows.repeat(class_counts)
-    totals = sum_by_segment(flat_indices, probabilities, arrays.class_count * batch.row_count)
-    return totals.reshape(arrays.class_count, batch.row_count)
+    totals = sum_by_segment(flat_indices, probabilities, arrays.class_count * row_count)
+    return totals.reshape(arrays.class_count, row_count)
 
 
 def apply_batch(_: TreeArrays, batch: TraversedBatch) -> Instances:

@@ -16,11 +16,11 @@ from toolz import unique, valfilter
 
 from ..preprocessing.encoding import MISSING_CODE
 from ..training.frontier import Instances
+from ..tree.routing import MIN_FRACTION, distributes_unseen_categories, get_min_fraction
 from ..utils.core import Tree, list_internal_nodes, validate_tree
 from ..utils.runtime import map_in_threads
 from ..utils.segments import concatenate_records, filter_records, take_records
 from ..utils.type_aliases import BoolArray, FloatArray, IntArray
-from .row_predictor import MIN_FRACTION, get_min_fraction
 from .tree_arrays import (
     NO_CODE,
     EncodedFeatures,
@@ -29,7 +29,7 @@ from .tree_arrays import (
     gather_item_indices,
     make_tree_arrays,
 )
-from .unseen_categories import distributes_unseen_categories, warn_on_unseen_categories
+from .unseen_categories import warn_on_unseen_categories
 
 Result = TypeVar("Result")
 Transition: TypeAlias = Callable[[IntArray, IntArray], IntArray]  # (nodes, codes) -> next nodes
@@ -133,7 +133,9 @@ def estimate_row_costs(
 ) -> IntArray:
     """Return the (row_count,) temporary array elements. A distributed row reaches many leaves."""
     cost = max(MAX_BATCH_ELEMENTS // MAX_BATCH_ROWS, ELEMENTS_PER_CLASS * arrays.class_count)
-    distribution_cost = min(len(arrays.probabilities), round(arrays.class_count / MIN_FRACTION))
+    is_dense = arrays.parent_weight.any()
+    item_count = len(arrays.nodes) * arrays.class_count if is_dense else len(arrays.probabilities)
+    distribution_cost = min(item_count, round(arrays.class_count / MIN_FRACTION))
     costs = np.full(row_count, cost)
     for codes in features.codes:
         if not codes.all():

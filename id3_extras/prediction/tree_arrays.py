@@ -12,7 +12,8 @@ import pandas as pd
 from toolz import concat, pluck
 
 from ..preprocessing.encoding import encode_categorical
-from ..tree.nodes import compute_node_probabilities, is_mdl_tree, list_nodes
+from ..tree.nodes import get_prior, is_distilled_tree, list_nodes
+from ..tree.routing import NO_BRANCH, get_routing
 from ..utils.core import Tree
 from ..utils.datetimes import NumericColumn, threshold_to_float, to_numeric_column
 from ..utils.runtime import map_in_threads
@@ -20,6 +21,7 @@ from ..utils.scalars import THRESHOLD_KEYS, get_branch_categories, to_python_sca
 from ..utils.segments import (
     concatenate_ranges,
     concatenate_records,
+    divide_or_zero,
     get_segment_ids,
     sum_by_segment,
 )
@@ -63,7 +65,8 @@ class TreeArrays(NamedTuple):
     label: IntArray  # class index
     weight: FloatArray  # weighted training row count
     classes: RaggedArray  # indices of the classes with nonzero probability
-    probabilities: FloatArray  # (item_count,) parallel to classes.items
+    probabilities: FloatArray  # (item_count,) parallel to classes.items; before smoothing
+    parent_weight: FloatArray  # of the parent's probabilities in the node's smoothed ones
     nonempty_children: RaggedArray  # children that have training rows
     column: IntArray  # index into EncodedFeatures; 0 for a leaf
     threshold: FloatArray  # NaN if the node has none
@@ -72,19 +75,29 @@ class TreeArrays(NamedTuple):
     default_child: IntArray  # the child for unseen categories, or the node itself
 
 
-def encode_features(internal_nodes: list[Tree], data: pd.DataFrame) -> EncodedFeatures:
-    """Encode the columns of ``data`` that ``internal_nodes`` split on."""
+def encode_numeric_features(
+    internal_nodes: list[Tree], data: pd.DataFrame
+) -> dict[Scalar, NumericColumn | None]:
+    """Return each column that ``internal_nodes`` split on as numbers, or None for categories."""
     column_names = map_column_names(data)
     thresholds = dict.fromkeys(pluck("attribute", internal_nodes))  # any one of each attribute
     thresholds |= {
         node["attribute"]: node["threshold"] for node in internal_nodes if "threshold" in node
     }
     check_column_names(thresholds, column_names)
-    numeric_names = [name for name, threshold in thresholds.items() if threshold is not None]
-    categorical_names = [name for name, threshold in thresholds.items() if threshold is None]
-    numeric_columns = [
-        to_numeric_column(data[column_names[name]], thresholds[name]) for name in numeric_names
-    ]
+    return {
+        name: None if threshold is None else to_numeric_column(data[column_names[name]], threshold)
+        for name, threshold in thresholds.items()
+    }
+
+
+def encode_features(internal_nodes: list[Tree], data: pd.DataFrame) -> EncodedFeatures:
+    """Encode the columns of ``data`` that ``internal_nodes`` split on."""
+    column_names = map_column_names(data)
+    columns = encode_numeric_features(internal_nodes, data)
+    numeric_names = [name for name, column in columns.items() if column is not None]
+    categorical_names = [name for name, column in columns.items() if column is None]
+    numeric_columns = [column for column in columns.values() if column is not None]
     raw_columns = [data[column_names[name]] for name in categorical_names]
     encoded_columns = map_in_threads(encode_categorical, raw_columns, len(data) * len(raw_columns))
     codes: list[Any] = [(~np.isnan(column.values)).view(np.uint8) for column in numeric_columns]
@@ -116,9 +129,13 @@ def make_tree_arrays(
     item_nodes = get_segment_ids(node_classes.length)
     weights = sum_by_segment(item_nodes, counts, len(nodes))
     probabilities = counts / weights.take(item_nodes)
-    if is_mdl_tree(tree):
-        smoothed = list(compute_node_probabilities(tree, internal_nodes).values())
-        node_classes, probabilities = flatten_class_dicts(smoothed, class_indices)
+    if is_distilled_tree(tree):
+        stored = list(pluck("probabilities", nodes))
+        node_classes, probabilities = flatten_class_dicts(stored, class_indices)
+    parent_weights = np.zeros(len(nodes))
+    if prior := get_prior(tree):  # as in smooth_probabilities
+        pseudo_counts = np.minimum(prior, weights[1:])
+        parent_weights[1:] = 1 - divide_or_zero(weights[1:], weights[1:] + pseudo_counts)
 
     internal_indices = np.flatnonzero(["branches" in node for node in nodes])
     branch_counts = to_int_array(map(len, pluck("branches", internal_nodes)))
@@ -140,6 +157,7 @@ def make_tree_arrays(
         weight=weights,
         classes=node_classes,
         probabilities=probabilities,
+        parent_weight=parent_weights,
         nonempty_children=make_ragged_array(nonempty_child_counts, nonempty_nodes),
         column=columns,
         threshold=thresholds,
@@ -181,10 +199,9 @@ def find_special_children(
     default_child = np.arange(len(parents))
     first_children = parents.searchsorted(internal_indices).tolist()
     for node, index, first_child in zip(internal_nodes, internal_indices.tolist(), first_children):
-        if "gaps" in node or None in node["branches"]:
-            missing_child[index] = first_child + list(node["branches"]).index(node.get("gaps"))
-        if "rest" in node:
-            default_child[index] = first_child + list(node["branches"]).index(node["rest"])
+        for children, key in zip((missing_child, default_child), get_routing(node)):
+            if key is not NO_BRANCH:
+                children[index] = first_child + list(node["branches"]).index(key)
     return missing_child, default_child
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from toolz import concat, pluck, unique
 
-from ..tree.nodes import is_mdl_tree
 from ..utils.core import Tree, UnseenCategoryWarning, list_internal_nodes
 from ..utils.messages import format_list, warn
 from ..utils.scalars import get_branch_categories
@@ -18,14 +17,6 @@ MAX_LISTED_CATEGORIES = 5
 NUMBER_OR_BOOLEAN = re.compile(r"-?\d+\.?\d*|true|false", re.IGNORECASE)
 INTERVAL = re.compile(r"[(\[]-?[\d.inf]+, -?[\d.inf]+[)\]]")  # str() of a pd.cut bin
 ZERO_FRACTION = re.compile(r"\.0(?!\d)")
-
-
-def distributes_unseen_categories(tree: Tree) -> bool:
-    """Return whether a category with no branch is distributed like a missing value, as for MDL.
-
-    Otherwise the row stops at that node.
-    """
-    return is_mdl_tree(tree)
 
 
 def warn_on_unseen_categories(tree: Tree, attribute: Scalar, row_counts: Mapping[Any, int]) -> None:

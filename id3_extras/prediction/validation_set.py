@@ -12,7 +12,8 @@ from toolz import pluck
 
 from ..preprocessing.dataset import encode_dataset
 from ..tree.nodes import apply_class_weights, get_class_proportions, has_weighted_labels
-from ..utils.core import Improvement, Tree, list_internal_nodes, validate_tree
+from ..tree.pruning import Improvement
+from ..utils.core import Tree, list_internal_nodes, validate_tree
 from ..utils.messages import format_list, warn
 from ..utils.scalars import to_python_scalar
 from ..utils.segments import filter_records

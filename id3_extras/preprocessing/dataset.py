@@ -22,9 +22,6 @@ from .encoding import (
     sort_categories,
 )
 
-# Up to this many training rows, no fractional instance is dropped, exactly as in id3.py.
-MAX_EXACT_ROW_COUNT = 100
-
 
 class Dataset(NamedTuple):
     """A frame whose target and attributes are encoded as integers."""

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import id3
-from test_id3 import generate_tables, iterate_nodes
+from test_id3 import generate_tables
 from test_id3 import id3 as standalone
 
 from ..prediction import predictor
@@ -20,6 +20,7 @@ from ..preprocessing.dataset import encode_dataset
 from ..preprocessing.preparation import prepare_training
 from ..training.grower import grow_tree
 from ..training.measures import compute_measure
+from ..tree.pruning import apply_post_pruning, apply_pre_pruning
 from .samples import make_noisy_table
 
 MEASURES = ["conditional_entropy", "gain", "gain_ratio", "gini_index"]
@@ -43,10 +44,9 @@ def assert_same_predictions(tree, data):
     pd.testing.assert_frame_equal(predictor.predict_proba(tree, data), expected_probabilities)
     pd.testing.assert_series_equal(predictor.predict(tree, data), expected_labels)
     assert [predict_row(tree, row) for row in data.to_dict("records")] == expected_labels.tolist()
-    actual = measure_improvement(tree, select_labeled_rows(tree, data, None))
-    expected = standalone._measure_improvement(tree, data, None)
-    internal_nodes = [node for node in iterate_nodes(tree) if "branches" in node]
-    assert list(map(actual, internal_nodes)) == approx(list(map(expected, internal_nodes)))
+    improvement = measure_improvement(tree, select_labeled_rows(tree, data, None))
+    assert repr(apply_pre_pruning(tree, improvement)) == repr(standalone.pre_prune(tree, data))
+    assert repr(apply_post_pruning(tree, improvement)) == repr(standalone.prune(tree, data))
 
 
 @settings(max_examples=300)

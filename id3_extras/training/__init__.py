@@ -3,6 +3,5 @@
 frontier   the nodes at the current depth, with their rows
 candidate  one (attribute, node) pair, for which the best split is evaluated
 code, bin  the integer that encodes a value; 0 is a missing value
-binned     a long column of floats under the MDL criterion: each code is a range of values
 histogram  the weighted row count of each (candidate, code, class)
 """

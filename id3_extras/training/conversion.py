@@ -17,6 +17,7 @@ from ..preprocessing.dataset import Dataset
 from ..preprocessing.encoding import MISSING_CODE, EncodedColumn, compute_threshold
 from ..preprocessing.parameters import TreeParams
 from ..tree.nodes import assign_labels, traverse_depth_first
+from ..tree.routing import NO_BRANCH, Routing, encode_routing, get_routing
 from ..utils.core import (
     COUNT_DECIMALS,
     MAX_CATEGORIES_WITH_EMPTY_BRANCHES,
@@ -45,10 +46,11 @@ class SplitTest(NamedTuple):
     """A binary split, decoded."""
 
     keys: Sequence[BranchKey]  # the left and the right branch key
-    node_items: Tree  # the items "threshold", "flag", "gaps" and "rest", where they apply
+    node_items: Tree  # "threshold", "flag" and the routing, where they apply
 
 
-MISSING_VALUE_TEST = SplitTest([None, ()], {"rest": ()})  # missing values against all known ones
+# Missing values against all known ones.
+MISSING_VALUE_TEST = SplitTest([None, ()], encode_routing(Routing(default_key=())))
 
 
 def convert_levels(dataset: Dataset, levels: list[Level], params: TreeParams) -> Tree:
@@ -155,7 +157,7 @@ def make_multiway_branches(
 def decode_threshold_test(
     column: EncodedColumn, low_code: int, high_code: int, missing_branch: int, threshold: float
 ) -> SplitTest:
-    """Decode a split of an ordered column: between two codes or, if binned, at ``threshold``."""
+    """Decode a split of an ordered column: at ``threshold`` or, if NaN, between two codes."""
     if low_code == MISSING_CODE:
         return MISSING_VALUE_TEST
     node_items: Tree = {}
@@ -163,7 +165,7 @@ def decode_threshold_test(
     if categories is None:
         keys: Sequence[BranchKey] = THRESHOLD_KEYS
         node_items["threshold"] = (
-            threshold if column.is_binned else compute_threshold(column, low_code, high_code)
+            compute_threshold(column, low_code, high_code) if math.isnan(threshold) else threshold
         )
         if column.is_binary:
             node_items["flag"] = True
@@ -171,7 +173,7 @@ def decode_threshold_test(
         left_count = int(column.values[low_code] + column.values[high_code]) // 2 + 1
         keys = [tuple(categories[:left_count]), tuple(categories[left_count:])]
     if missing_branch:
-        node_items["gaps"] = keys[missing_branch - LEFT]
+        node_items |= encode_routing(Routing(missing_key=keys[missing_branch - LEFT]))
     return SplitTest(keys, node_items)
 
 
@@ -188,12 +190,12 @@ def decode_subset_test(subsets: list[CategoryWeights], params: TreeParams) -> Sp
     ]
     if not keys[0]:
         return MISSING_VALUE_TEST
-    node_items = {"gaps": keys[0]} if None in subsets[0] else {}
+    routing = Routing(missing_key=keys[0] if None in subsets[0] else NO_BRANCH)
     sizes = {key: (len(key), sum(subset.values())) for key, subset in zip(keys, subsets)}
     smaller, larger = sorted(keys, key=sizes.__getitem__)
     if len(larger) >= MIN_DEFAULT_BRANCH_CATEGORIES and sizes[larger] > sizes[smaller]:
-        node_items["rest"] = larger
-    return SplitTest(keys, node_items)
+        routing = routing._replace(default_key=larger)
+    return SplitTest(keys, encode_routing(routing))
 
 
 def make_subset_key(categories: Iterable[Scalar | None]) -> tuple[Scalar, ...]:
@@ -224,9 +226,9 @@ def drop_unreachable_categories(node: Tree, reachable: Mapping[Any, Collection[A
     if is_ordinal:
         is_reachable = set(reachable[attribute]).__contains__
         new_keys = {key: tuple(filter(is_reachable, key)) for key in node["branches"]}
+        missing_key = new_keys.get(get_routing(node).missing_key, NO_BRANCH)
+        node.update(encode_routing(Routing(missing_key)))
         node["branches"] = keymap(new_keys.get, node["branches"])
-        if "gaps" in node:
-            node["gaps"] = new_keys[node["gaps"]]
     for key, child in node["branches"].items():
         child_reachable = {**reachable, attribute: key} if is_ordinal else reachable
         drop_unreachable_categories(child, child_reachable)

@@ -81,6 +81,19 @@ def compute_total_entropies(nodes: IntArray, counts: CountArray, node_count: int
     return node_terms - sum_by_segment(nodes, compute_n_log_n(counts), node_count)
 
 
+def compute_impurities(counts: FloatArray, criterion: str) -> FloatArray:
+    """Return the Gini impurity or else the entropy of dense ``counts``, along their last axis.
+
+    >>> compute_impurities(np.array([[4, 4], [5, 0], [0, 0]]), "gain").tolist()
+    [1.0, 0.0, 0.0]
+    """
+    proportions = divide_or_zero(counts, counts.sum(axis=-1, keepdims=True))
+    terms = (
+        proportions * (1 - proportions) if criterion == "gini" else -compute_n_log_n(proportions)
+    )
+    return np.asarray(terms.sum(axis=-1))
+
+
 def compute_n_log_n(counts: CountArray) -> FloatArray:
     """Return n log2 n elementwise, which is 0 for n = 0."""
     return counts * np.log2(np.maximum(counts, EPSILON))

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..preprocessing.dataset import MAX_EXACT_ROW_COUNT, Dataset
+from ..preprocessing.dataset import Dataset
 from ..preprocessing.encoding import MISSING_CODE
 from ..preprocessing.parameters import TreeParams
+from ..tree.routing import MAX_EXACT_ROW_COUNT
 from ..utils.core import TIE_TOLERANCE
 from ..utils.segments import (
     concatenate_ranges,
@@ -22,7 +23,6 @@ from ..utils.segments import (
     filter_records,
     get_segment_ids,
     sum_by_segment,
-    take_records,
 )
 from ..utils.type_aliases import FloatArray, IntArray
 from .criterion import compute_total_entropies
@@ -129,14 +129,16 @@ def compute_node_statistics(dataset: Dataset, frontier: Frontier) -> NodeStatist
 
 
 def apply_splits(
-    dataset: Dataset, frontier: Frontier, splits: BestSplits, params: TreeParams
+    dataset: Dataset, frontier: Frontier, splits: BestSplits, codes: IntArray, params: TreeParams
 ) -> tuple[ChildLinks, Frontier]:
-    """Partition the instances of the evaluated nodes by ``splits``. Return the next frontier."""
-    instances = select_nodes(frontier, splits.evaluated_node).instances  # node = split index
+    """Partition a frontier with one node per split, and return the next frontier.
+
+    ``codes`` is (instance_count,), and has each instance's code for the attribute of its split.
+    """
+    instances = frontier.instances
     if not len(instances.row):
         no_links = ChildLinks(splits.node, splits.node)
         return no_links, Frontier(frontier.depth + 1, np.zeros(0), instances, True)
-    codes = gather_codes(dataset, splits.attribute, instances)
     is_distributed = np.zeros(len(codes), bool) if params.is_mdl else codes == MISSING_CODE
     missing = filter_records(instances, is_distributed)
     if len(missing.row):
@@ -163,17 +165,6 @@ def gather_codes(dataset: Dataset, attributes: IntArray, instances: Instances) -
     return codes
 
 
-def gather_numbers(dataset: Dataset, attributes: IntArray, instances: Instances) -> FloatArray:
-    """Return each instance's exact value, like gather_codes, for binned ``attributes``."""
-    instance_attributes = attributes.take(instances.node)
-    numbers = np.empty(len(instances.row))
-    for attribute, column in enumerate(dataset.columns):
-        if column.numbers is not None and attribute in attributes:
-            is_selected = instance_attributes == attribute
-            numbers[is_selected] = column.numbers.take(instances.row[is_selected])
-    return numbers
-
-
 def look_up_branches(
     dataset: Dataset, splits: BestSplits, instances: Instances, codes: IntArray
 ) -> IntArray:
@@ -190,13 +181,6 @@ def look_up_branches(
         return branches
     low_codes = splits.low_code.astype(codes.dtype).take(split_indices)
     sides = assign_branches(codes, low_codes)
-    is_binned = ~np.isnan(splits.threshold)
-    if is_binned.any():  # the threshold divides one bin
-        indices = np.flatnonzero(codes == low_codes)
-        indices = indices[is_binned.take(split_indices.take(indices))]
-        in_bin = take_records(instances, indices)
-        numbers = gather_numbers(dataset, splits.attribute, in_bin)
-        sides[indices] += numbers > splits.threshold.take(in_bin.node)
     if splits.missing_branch.any():
         sides = np.where(codes == MISSING_CODE, splits.missing_branch.take(split_indices), sides)
     return sides if is_ordered.all() else np.where(is_ordered.take(split_indices), sides, branches)

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ..preprocessing.dataset import Dataset
-from ..preprocessing.identifiers import warn_on_suspected_identifiers
 from ..preprocessing.parameters import TreeParams
-from ..preprocessing.preparation import prepare_training
-from ..tree.pruning import prune_best_first
 from ..utils.core import MAX_DEPTH, TIE_TOLERANCE, Tree
 from ..utils.type_aliases import BoolArray
 from .conversion import convert_levels
@@ -23,9 +19,10 @@ from .frontier import (
     apply_splits,
     compute_node_statistics,
     make_root_frontier,
+    select_nodes,
 )
 from .mdl import mark_nodes_beyond_max_leaves, mark_nodes_pruned_by_mdl
-from .refinement import refine_candidates
+from .refinement import gather_split_codes, refine_candidates
 from .splitter import SplitCandidates, evaluate_candidates, select_best_splits
 
 
@@ -41,25 +38,23 @@ class LevelTrace(NamedTuple):
 def grow_tree(
     dataset: Dataset, params: TreeParams, on_level: Callable[[LevelTrace], None] | None = None
 ) -> Tree:
-    """Train a tree. ``on_level`` is called with the trace of each depth, from the root down."""
+    """Grow a tree. ``on_level`` is called with the trace of each depth, from the root down."""
     frontier = make_root_frontier(dataset)
     levels: list[Level] = []
     while frontier.node_count:
         statistics = compute_node_statistics(dataset, frontier)
         stop_masks = compute_stop_masks(dataset, frontier, statistics, levels, params)
         candidates = evaluate_candidates(dataset, frontier, stop_masks, params)
-        refine_candidates(dataset, candidates, params)
+        candidates = refine_candidates(dataset, candidates, params)
         splits = select_best_splits(candidates, statistics, params)  # a node without one is a leaf
-        child_links, next_frontier = apply_splits(dataset, candidates.frontier, splits, params)
+        split_nodes = select_nodes(candidates.frontier, splits.evaluated_node)
+        codes = gather_split_codes(dataset, splits, split_nodes.instances)
+        child_links, next_frontier = apply_splits(dataset, split_nodes, splits, codes, params)
         levels.append(Level(statistics, splits, child_links))
         if on_level is not None:
             on_level(LevelTrace(frontier, stop_masks, candidates, levels[-1]))
         frontier = next_frontier
-    tree = convert_levels(dataset, levels, params)  # also adds the empty branches
-    if params.max_leaves is not None:
-        tree = prune_best_first(tree, params.max_leaves)
-    warn_on_suspected_identifiers(tree, dataset.suspected_identifiers)
-    return tree
+    return convert_levels(dataset, levels, params)  # also adds the empty branches
 
 
 def compute_stop_masks(
@@ -81,18 +76,3 @@ def compute_stop_masks(
     if levels and params.max_leaves and params.two_way:
         masks["max_leaves"] = mark_nodes_beyond_max_leaves(levels, statistics, params)
     return masks
-
-
-def prepare_fit(data: pd.DataFrame, target: Hashable, **options: Any) -> tuple[Dataset, TreeParams]:
-    """Return prepare_training for the estimator or the command line.
-
-    Unlike in build_tree, weights that vary and are not frequencies make a "weighted" tree under any
-    criterion.
-    """
-    if callable(options.get("criterion")):
-        raise ValueError("criterion must be a name here; only build_tree accepts a function")
-    dataset, params = prepare_training(data, target, **options)
-    has_varying_weights = not dataset.has_frequency_weights and np.ptp(dataset.sample_weight)
-    if dataset.class_weight is None and has_varying_weights:
-        dataset = dataset._replace(class_weight=np.ones(len(dataset.classes)))
-    return dataset, params

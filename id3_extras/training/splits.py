@@ -22,8 +22,8 @@ class CategorySubsets(NamedTuple):
 class SplitParameters(NamedTuple):
     """The best split of each candidate of a batch. Arrays are (candidate_count,)."""
 
-    low_code: IntArray  # largest code left of the threshold; 0 if only missing values go left
-    high_code: IntArray  # smallest code right of the threshold
+    low_code: IntArray  # largest code that has a value left of the threshold; 0 if none has
+    high_code: IntArray  # smallest code that has a value right of it
     missing_branch: IntArray  # LEFT or RIGHT if one branch receives the missing values, else 0
     description_bits: FloatArray  # MDL penalty for the threshold or subset; 0 for other criteria
     subsets: CategorySubsets
@@ -38,7 +38,7 @@ class BestSplits(NamedTuple):
     low_code: IntArray  # as in SplitParameters
     high_code: IntArray
     missing_branch: IntArray
-    threshold: FloatArray  # of a binned attribute, otherwise NaN; low_code is then its bin
+    threshold: FloatArray  # set by refinement; NaN if it is the midpoint of the codes' values
     subsets: CategorySubsets
     description_bits: FloatArray  # the complete MDL penalty
 

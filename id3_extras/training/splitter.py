@@ -9,13 +9,12 @@ from __future__ import annotations
 
 import math
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from toolz import groupby
+from toolz import concat, groupby
 
 from ..preprocessing.dataset import Dataset
-from ..preprocessing.encoding import EncodedColumn
 from ..preprocessing.parameters import TreeParams
 from ..utils.core import TIE_TOLERANCE
 from ..utils.runtime import map_in_threads
@@ -26,7 +25,6 @@ from .criterion import (
     compute_extra_branch_bits,
     compute_node_bits,
     compute_split_statistics,
-    compute_threshold_bits,
 )
 from .frontier import Frontier, NodeStatistics, select_nodes
 from .histogram import (
@@ -52,24 +50,33 @@ from .thresholds import split_at_thresholds
 MAX_LOW_CARDINALITY = 100
 MAX_BATCH_KEYS = 2**20
 MAX_HIGH_CARDINALITY_BATCH_KEYS = 2**19  # lower, because these keys are usually sorted
-FEW_BINS_BITS = 2  # a node has few bins if they give at most 4 thresholds, and its rows over 16
 
 
-class SplitCandidates(NamedTuple):
-    """The best split of each attribute at each node. Arrays are (attribute_count, node_count)."""
+class CandidateScores(NamedTuple):
+    """The best split of some candidates. All fields have the same shape."""
 
-    frontier: Frontier  # only the nodes that were evaluated
-    nodes: IntArray  # (node_count,) their indices in the complete frontier
     is_valid: BoolArray  # the split has two branches with at least min_rows
-    net_gain: FloatArray  # impurity decrease minus mdl_penalty
-    score: FloatArray  # what the criterion maximizes: net_gain, or its gain ratio
-    mdl_penalty: FloatArray  # description length per row; 0 for other criteria
+    gain: FloatArray  # impurity decrease
+    split_information: FloatArray
+    description_bits: FloatArray  # MDL penalty; 0 for other criteria
     low_code: IntArray  # as in SplitParameters
     high_code: IntArray
     missing_branch: IntArray
     threshold: FloatArray  # as in BestSplits
-    has_few_bins: BoolArray  # the attribute is binned, and its bins are too coarse for the node
+
+
+class SplitCandidates(NamedTuple):
+    """The best split of each attribute at each node."""
+
+    frontier: Frontier  # only the nodes that were evaluated
+    nodes: IntArray  # (node_count,) their indices in the complete frontier
+    scores: CandidateScores  # each field is (attribute_count, node_count)
     subsets: CategorySubsets
+
+
+NO_SCORES = CandidateScores(
+    np.zeros(0, bool), *np.zeros((len(CandidateScores._fields) - 1, 0), np.intp)
+)
 
 
 def evaluate_candidates(
@@ -82,76 +89,42 @@ def evaluate_candidates(
     is_too_small = frontier.node_weights < 2 * params.min_rows * (1 - TIE_TOLERANCE)
     nodes = np.flatnonzero(~reduce(np.logical_or, stop_masks.values(), is_too_small))
     frontier = select_nodes(frontier, nodes)
-    shape = (len(dataset.attributes), frontier.node_count)
-    candidates = SplitCandidates(
-        frontier=frontier,
-        nodes=nodes,
-        is_valid=np.zeros(shape, bool),
-        net_gain=np.zeros(shape),
-        score=np.zeros(shape),
-        mdl_penalty=np.zeros(shape),
-        low_code=np.zeros(shape, np.intp),
-        high_code=np.zeros(shape, np.intp),
-        missing_branch=np.zeros(shape, np.intp),
-        threshold=np.full(shape, np.nan),
-        has_few_bins=np.zeros(shape, bool),
-        subsets=NO_SUBSETS,
-    )
 
-    def fill_batch(batch: list[int]) -> CategorySubsets:
-        """Write the results of ``batch`` into ``candidates``, and return its subsets."""
+    def score_batch(batch: list[int]) -> tuple[CandidateScores, CategorySubsets]:
         statistics, split = evaluate_batch(dataset, frontier, batch, params)
-        index = (batch, slice(None))
-        store_scores(candidates, index, statistics, split, dataset.columns[batch[0]], params)
-        for attribute in batch:
-            if dataset.columns[attribute].is_binned:
-                upper_edges = dataset.columns[attribute].values
-                candidates.threshold[attribute] = np.take(
-                    upper_edges, candidates.low_code[attribute]
-                )
-        return split.subsets
+        is_binary = params.two_way or dataset.columns[batch[0]].is_ordered
+        return collect_scores(statistics, split, is_binary, params), split.subsets
 
+    batches = make_batches(dataset, frontier)
     element_count = len(frontier.instances.row) * len(dataset.attributes)
-    batch_subsets = map_in_threads(fill_batch, make_batches(dataset, frontier), element_count)
-    return candidates._replace(subsets=concatenate_records(batch_subsets or [NO_SUBSETS]))
+    results = map_in_threads(score_batch, batches, element_count) or [(NO_SCORES, NO_SUBSETS)]
+    scores, subsets = map(concatenate_records, zip(*results))
+    shape = (len(dataset.attributes), frontier.node_count)
+    batch_order = np.argsort(list(concat(batches))) if batches else slice(None)
+    scores = CandidateScores(*(field.reshape(shape)[batch_order] for field in scores))
+    return SplitCandidates(frontier, nodes, scores, subsets)
 
 
-def store_scores(
-    candidates: SplitCandidates,
-    index: tuple[Any, Any],
-    statistics: SplitStatistics,
-    split: SplitParameters,
-    column: EncodedColumn,
-    params: TreeParams,
-) -> None:
-    """Write the results of evaluate_batch into ``candidates`` at ``index``: (attributes, nodes).
-
-    The attributes have the same type as ``column``.
-    """
-    shape = candidates.is_valid[index].shape
-    node_weights = candidates.frontier.node_weights[index[1]]
-    missing_branch = split.missing_branch.reshape(shape)
-    bits = split.description_bits.reshape(shape)
-    if column.is_binned:  # the threshold will be one of about as many values as there are rows
-        bin_bits = bits
-        bits = compute_threshold_bits(node_weights, has_missing=missing_branch > 0)
-        candidates.has_few_bins[index] = (bin_bits <= FEW_BINS_BITS) & (bits > 2 * FEW_BINS_BITS)
+def collect_scores(
+    statistics: SplitStatistics, split: SplitParameters, is_binary: bool, params: TreeParams
+) -> CandidateScores:
+    """Return the (candidate_count,) scores of the results of evaluate_batch."""
+    is_valid = statistics.large_branch_count > 1
+    if is_binary:  # with one class among the known rows, every split has zero gain
+        is_valid &= statistics.class_count > 1
+    bits = split.description_bits
     if params.is_mdl:
-        extra_bits = compute_extra_branch_bits(statistics.branch_count, statistics.class_count)
-        bits = bits + extra_bits.reshape(shape)
-    penalty = bits / node_weights
-    net_gain = statistics.gain.reshape(shape) - penalty
-    score = net_gain
-    if params.uses_gain_ratio:
-        score = divide_or_zero(net_gain, statistics.split_information.reshape(shape))
-    is_binary = params.two_way or column.is_ordered
-    candidates.is_valid[index] = mark_valid_splits(statistics, is_binary).reshape(shape)
-    candidates.net_gain[index] = net_gain
-    candidates.score[index] = score
-    candidates.mdl_penalty[index] = penalty
-    candidates.low_code[index] = split.low_code.reshape(shape)
-    candidates.high_code[index] = split.high_code.reshape(shape)
-    candidates.missing_branch[index] = missing_branch
+        bits = bits + compute_extra_branch_bits(statistics.branch_count, statistics.class_count)
+    return CandidateScores(
+        is_valid=is_valid,
+        gain=statistics.gain,
+        split_information=statistics.split_information,
+        description_bits=bits,
+        low_code=split.low_code,
+        high_code=split.high_code,
+        missing_branch=split.missing_branch,
+        threshold=np.full(len(bits), np.nan),
+    )
 
 
 def make_batches(dataset: Dataset, frontier: Frontier) -> list[list[int]]:
@@ -160,13 +133,13 @@ def make_batches(dataset: Dataset, frontier: Frontier) -> list[list[int]]:
         return []
     bin_counts = [column.bin_count for column in dataset.columns]
 
-    def get_group_key(attribute: int) -> tuple[bool, bool, bool]:
+    def get_group_key(attribute: int) -> tuple[bool, bool]:
         column = dataset.columns[attribute]
-        return column.is_ordered, column.is_binned, bin_counts[attribute] > MAX_LOW_CARDINALITY
+        return column.is_ordered, bin_counts[attribute] > MAX_LOW_CARDINALITY
 
     batches = []
     groups = groupby(get_group_key, range(len(bin_counts)))
-    for (_, _, is_high_cardinality), attributes in groups.items():
+    for (_, is_high_cardinality), attributes in groups.items():
         bin_count = max(bin_counts[attribute] for attribute in attributes)
         max_keys = MAX_HIGH_CARDINALITY_BATCH_KEYS if is_high_cardinality else MAX_BATCH_KEYS
         cache_limit = max_keys // len(frontier.instances.row)
@@ -219,12 +192,12 @@ def compute_batch_keys(
     return sort_keys(keys.ravel(), weights, shape)
 
 
-def mark_valid_splits(statistics: SplitStatistics, is_binary: bool) -> BoolArray:
-    """Return a (candidate_count,) mask of the splits that have two branches of min_rows."""
-    has_two_branches = statistics.large_branch_count > 1
-    if is_binary:  # with one class among the known rows, every split has zero gain
-        return has_two_branches & (statistics.class_count > 1)
-    return has_two_branches
+def compute_criterion(candidates: SplitCandidates, params: TreeParams) -> FloatArray:
+    """Return what each node maximizes: the gain ratio, or the gain minus any MDL penalty."""
+    scores = candidates.scores
+    if params.uses_gain_ratio:
+        return divide_or_zero(scores.gain, scores.split_information)
+    return scores.gain - scores.description_bits / candidates.frontier.node_weights
 
 
 def mark_best_candidates(candidates: SplitCandidates, params: TreeParams) -> BoolArray:
@@ -232,16 +205,14 @@ def mark_best_candidates(candidates: SplitCandidates, params: TreeParams) -> Boo
 
     A column is all False if no valid split reaches ``params.min_gain``: that node is a leaf.
     """
-    is_eligible = candidates.is_valid
-    gain = candidates.net_gain + candidates.mdl_penalty
+    is_eligible, gain, *_ = candidates.scores
     should_split = np.any(is_eligible & (gain >= params.min_gain - TIE_TOLERANCE), axis=0)
     if params.uses_gain_ratio:  # only attributes of at least average gain (section 4.2.2)
-        total_gain = (candidates.net_gain * is_eligible).sum(axis=0)
-        average_gain = divide_or_zero(total_gain, is_eligible.sum(axis=0))
-        is_eligible = is_eligible & (candidates.net_gain >= average_gain - TIE_TOLERANCE)
-    best_score = candidates.score.max(axis=0, where=is_eligible, initial=-np.inf)
-    ties_with_best = candidates.score >= best_score - TIE_TOLERANCE
-    is_best: BoolArray = should_split & is_eligible & ties_with_best
+        average_gain = divide_or_zero((gain * is_eligible).sum(axis=0), is_eligible.sum(axis=0))
+        is_eligible = is_eligible & (gain >= average_gain - TIE_TOLERANCE)
+    values = compute_criterion(candidates, params)
+    best_values = values.max(axis=0, where=is_eligible, initial=-np.inf)
+    is_best: BoolArray = should_split & is_eligible & (values >= best_values - TIE_TOLERANCE)
     return is_best
 
 
@@ -254,23 +225,22 @@ def select_best_splits(
     attributes = np.empty(0, np.intp)  # argmax fails on an empty array
     if len(split_node_indices):
         attributes = is_best[:, split_node_indices].argmax(axis=0)
-    selected = (attributes, split_node_indices)
-    nodes = candidates.nodes.take(split_node_indices)
-    valid_attribute_counts = candidates.is_valid[:, split_node_indices].sum(axis=0)
-    bits = candidates.mdl_penalty[selected] * candidates.frontier.node_weights.take(
-        split_node_indices
+    best = CandidateScores._make(
+        field[attributes, split_node_indices] for field in candidates.scores
     )
-    bits += compute_node_bits(statistics.class_count.take(nodes), valid_attribute_counts)
+    nodes = candidates.nodes.take(split_node_indices)
+    valid_attribute_counts = candidates.scores.is_valid[:, split_node_indices].sum(axis=0)
+    node_bits = compute_node_bits(statistics.class_count.take(nodes), valid_attribute_counts)
     return BestSplits(
         evaluated_node=split_node_indices,
         node=nodes,
         attribute=attributes,
-        low_code=candidates.low_code[selected],
-        high_code=candidates.high_code[selected],
-        missing_branch=candidates.missing_branch[selected],
-        threshold=candidates.threshold[selected],
-        subsets=select_subsets(candidates, *selected) if params.two_way else NO_SUBSETS,
-        description_bits=bits,
+        low_code=best.low_code,
+        high_code=best.high_code,
+        missing_branch=best.missing_branch,
+        threshold=best.threshold,
+        subsets=select_subsets(candidates, attributes, split_node_indices),
+        description_bits=best.description_bits + node_bits,
     )
 
 
@@ -278,8 +248,10 @@ def select_subsets(
     candidates: SplitCandidates, attributes: IntArray, nodes: IntArray
 ) -> CategorySubsets:
     """Return the subsets of the (split_count,) selected candidates, with node = split index."""
-    split_indices = np.full(candidates.is_valid.shape, -1)
-    split_indices[attributes, nodes] = np.arange(len(nodes))
     subsets = candidates.subsets
+    if not len(subsets.code):
+        return subsets
+    split_indices = np.full(candidates.scores.is_valid.shape, -1)
+    split_indices[attributes, nodes] = np.arange(len(nodes))
     subsets = subsets._replace(node=split_indices[subsets.attribute, subsets.node])
     return filter_records(subsets, subsets.node >= 0)

@@ -13,7 +13,6 @@ from ..utils.core import (
     Tree,
     argmax,
     compute_entropy,
-    filter_splits,
     get_children,
     list_internal_nodes,
     normalize_counts,
@@ -21,10 +20,10 @@ from ..utils.core import (
     validate_tree,
 )
 from ..utils.messages import format_value
-from ..utils.scalars import get_branch_categories
 from ..utils.type_aliases import BranchKey, Probabilities, Scalar
 from ..utils.validation import check_integer
 
+SPLIT_KEYS = {"attribute", "threshold", "branches", "gaps", "rest", "flag"}
 MIN_DOMINANT_FRACTION = 0.8  # if the majority class has this fraction, the other classes are rare
 
 
@@ -39,19 +38,6 @@ class Edge(NamedTuple):
         """Return the node that this branch leads to."""
         child: Tree = self.parent["branches"][self.key]
         return child
-
-    @property
-    def receives_missing(self) -> bool:
-        """Return whether rows with a missing value follow this branch and no other."""
-        return bool(self.key == self.parent.get("gaps"))
-
-    @property
-    def excluded_categories(self) -> tuple[Scalar, ...] | None:
-        """Return the categories of the other branches if this is the default branch, else None."""
-        if "rest" not in self.parent or self.key != self.parent["rest"]:
-            return None
-        other_keys = [key for key in self.parent["branches"] if key != self.key]
-        return tuple(concat(map(get_branch_categories, other_keys)))
 
 
 class NodeVisit(NamedTuple):
@@ -94,7 +80,13 @@ def is_mdl_tree(tree: Tree) -> bool:
 
     Its "criterion" does not tell, because a tree of JSON version 3 follows the book's rules.
     """
-    return "prior" in tree or is_distilled_tree(tree)
+    return get_prior(tree) > 0 or is_distilled_tree(tree)
+
+
+def get_prior(tree: Tree) -> float:
+    """Return the pseudo-count that smooths each node's probabilities, or 0 for none."""
+    prior: float = tree.get("prior", 0)
+    return prior
 
 
 def is_distilled_tree(tree: Tree) -> bool:
@@ -140,7 +132,16 @@ def compute_importances(tree: Tree) -> dict[Scalar, float]:
 
 def copy_as_leaf(node: Tree) -> Tree:
     """Return a copy of ``node`` without its split."""
-    return filter_splits(node, lambda _: False)
+    leaf = {key: value for key, value in node.items() if key not in SPLIT_KEYS}
+    return leaf | {"counts": dict(node["counts"])}
+
+
+def filter_splits(node: Tree, should_keep: Callable[[Tree], bool]) -> Tree:
+    """Return a copy of a subtree in which each internal node failing ``should_keep`` is a leaf."""
+    if "branches" not in node or not should_keep(node):
+        return copy_as_leaf(node)
+    branches = {key: filter_splits(child, should_keep) for key, child in node["branches"].items()}
+    return node | {"counts": dict(node["counts"]), "branches": branches}
 
 
 # Class probabilities and labels -------------------------------------------------------------------
@@ -164,8 +165,8 @@ def compute_probabilities(
     """Return the node's stored probabilities, or its class proportions, smoothed for MDL."""
     if is_distilled_tree(tree):
         return dict(node["probabilities"])
-    if is_mdl_tree(tree) and node is not tree:
-        return smooth_probabilities(node, parent_probabilities, tree["prior"])
+    if get_prior(tree) and node is not tree:
+        return smooth_probabilities(node, parent_probabilities, get_prior(tree))
     return get_class_proportions(node)
 
 

@@ -23,7 +23,7 @@ from .nodes import get_row_count, is_mdl_tree
 # Up to this many training rows, no fractional instance is dropped, exactly as in id3.py.
 MAX_EXACT_ROW_COUNT = 100
 MIN_FRACTION = 0.000999  # a row is not distributed into fractions that average below 1/1000
-BRANCH_REFERENCE_KEYS = {"gaps", "rest"}  # node keys whose value is a branch key
+ROUTING_KEYS = {"gaps", "rest"}  # node keys whose value is a branch key
 
 
 class NoBranch(Enum):
@@ -39,8 +39,8 @@ OptionalKey: TypeAlias = BranchKey | NoBranch
 class Routing(NamedTuple):
     """The branches of an internal node for the values that match no branch key."""
 
-    missing_key: OptionalKey  # receives missing values
-    default_key: OptionalKey  # receives unseen categories
+    missing_key: OptionalKey = NO_BRANCH  # receives missing values
+    default_key: OptionalKey = NO_BRANCH  # receives unseen categories
 
 
 def get_routing(node: Tree) -> Routing:
@@ -82,6 +82,17 @@ def list_excluded_categories(node: Tree, key: BranchKey) -> tuple[Scalar, ...] |
         return None
     other_keys = [other_key for other_key in node["branches"] if other_key != key]
     return tuple(concat(map(get_branch_categories, other_keys)))
+
+
+def has_valid_routing(node: Tree) -> bool:
+    """Return whether training could have produced the routing of a loaded internal node."""
+    keys = tuple(node["branches"])
+    default_key = get_routing(node).default_key
+    if "threshold" in node and default_key is not NO_BRANCH:
+        return False
+    if () in keys and keys != (None, default_key):  # () has no category of its own
+        return False
+    return all(node["branches"][node[name]]["counts"] for name in node.keys() & ROUTING_KEYS)
 
 
 def distributes_unseen_categories(tree: Tree) -> bool:

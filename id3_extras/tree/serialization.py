@@ -24,12 +24,12 @@ from ..utils.runtime import pause_garbage_collection
 from ..utils.scalars import SCALAR_TYPES, THRESHOLD_KEYS, get_branch_categories
 from .formats import get_table_format, is_valid_table_format
 from .nodes import get_row_count, is_distilled_tree, is_mdl_tree, list_nodes
+from .routing import ROUTING_KEYS, has_valid_routing
 
 FORMAT_NAME = "id3.py tree"
 FORMAT_VERSION = 5  # each version is a superset of the previous one, so one parser reads them all
 CLASS_DICT_KEYS = {"counts", "class_weights", "probabilities"}  # saved as [class, number] pairs
 LEAF_KEYS = {"target", "criterion", "prior", "weighted", "formats", "label", *CLASS_DICT_KEYS}
-BRANCH_REFERENCE_KEYS = {"gaps", "rest"}  # node keys whose value is a branch key
 STRING_OR_INFINITY = re.compile(r'("(?:[^"\\]|\\.)*")|Infinity')
 
 
@@ -123,7 +123,7 @@ def decode_node(record: Tree, pop_child: Callable[[int], Tree]) -> Tree:
     node = record | {name: dict(record[name]) for name in record.keys() & CLASS_DICT_KEYS}
     if "branches" in record:
         node["branches"] = {decode_key(key): pop_child(index) for key, index in record["branches"]}
-        node |= {name: decode_key(record[name]) for name in record.keys() & BRANCH_REFERENCE_KEYS}
+        node |= {name: decode_key(record[name]) for name in record.keys() & ROUTING_KEYS}
         if len(node["branches"]) < len(record["branches"]):
             raise ValueError("duplicate branch key")
     return node
@@ -171,18 +171,15 @@ def is_valid_leaf(node: Tree) -> bool:
 def is_valid_split(node: Tree) -> bool:
     """Return whether build_tree could have produced the branches of ``node``."""
     keys = tuple(node["branches"])
-    if node.keys() - LEAF_KEYS - BRANCH_REFERENCE_KEYS != {"attribute", "branches"}:
+    if node.keys() - LEAF_KEYS - ROUTING_KEYS != {"attribute", "branches"}:
         is_finite = math.isfinite(threshold_to_float(node["threshold"], is_utc=False))
-        if keys != THRESHOLD_KEYS or not is_finite or "rest" in node:
+        if keys != THRESHOLD_KEYS or not is_finite:
             return False
     categories = list(concat(map(get_branch_categories, keys)))
     if not are_scalars([node["attribute"], *categories]):
         return False
     has_duplicates = len(set(categories)) < len(categories)
-    if has_duplicates or not keys or (() in keys and keys != (None, node.get("rest"))):
-        return False
-    referenced_keys = [node[name] for name in BRANCH_REFERENCE_KEYS if name in node]
-    if not all(node["branches"][key]["counts"] for key in referenced_keys):
+    if has_duplicates or not keys or not has_valid_routing(node):
         return False
     children = get_children(node)
     children_row_count = sum(map(get_row_count, children))

@@ -10,7 +10,6 @@ from types import SimpleNamespace
 import id3
 from id3 import Counts as Counts
 from id3 import Criterion as Criterion
-from id3 import Impurity as Impurity
 from id3 import Row as Row
 from id3 import Tree as Tree
 from id3 import UnseenCategoryWarning as UnseenCategoryWarning
@@ -42,15 +41,10 @@ normalize_counts = id3._normalize_counts
 sum_counts = id3._sum_counts
 to_int_if_integral = id3._to_int_if_integral
 
-# Tree structure and pruning.
+# Tree structure.
 MAX_CATEGORIES_WITH_EMPTY_BRANCHES = id3._MAX_CATEGORIES_WITH_EMPTY_BRANCHES
 MAX_DEPTH = id3._MAX_DEPTH
-Improvement = id3._Improvement
 add_empty_branches = id3._add_empty_branches
-apply_post_pruning = id3._post_prune
-apply_pre_pruning = id3._pre_prune
-filter_splits = id3._filter_splits
-find_kept_splits = id3._find_kept_splits
 get_children = id3._get_children
 list_internal_nodes = id3._list_internal_nodes
 sort_values = id3._sort_values
@@ -68,18 +62,8 @@ is_row_numbering = id3._is_row_numbering
 to_series = id3._to_series
 warn_on_numeric_text = id3._warn_on_numeric_text
 
-# The steps of build_tree, which check_tree repeats.
-GAIN_FUNCTIONS = id3._GAIN_FUNCTIONS
-average_impurity = id3._average_impurity
+# Callable criteria, for check_tree.
 call_criterion = id3._call_criterion
-compute_gain_ratios = id3._compute_gain_ratios
-count_by_threshold = id3._count_by_threshold
-count_by_value = id3._count_by_value
-count_classes = id3._count_classes
-distribute_missing = id3._distribute_missing
-is_numeric = id3._is_numeric
-is_splittable = id3._is_splittable
-list_categories = id3._list_categories
 validate_options = id3._validate_options
 
 VERSION = id3.__version__

@@ -70,13 +70,19 @@ def prepare_exercise(
     pruning: str = "post",
 ) -> Exercise:
     """Validate the tables and the options, and select the columns as build_tree does."""
-    dataset, _ = prepare_training(
-        data, target, attributes, min_gain=min_gain, max_depth=max_depth, two_way=two_way
+    validate_options(criterion, max_depth=None)
+    dataset, params = prepare_training(
+        data,
+        target,
+        attributes,
+        criterion=criterion,
+        min_gain=min_gain,
+        max_depth=max_depth,
+        two_way=two_way,
     )
-    validate_options(criterion, max_depth)
     check_choice("pruning", pruning, PRUNING_METHODS)
-    if criterion == "entropy":
-        criterion = "gain"
+    if not callable(criterion):
+        criterion = params.criterion
     elif getattr(criterion, "__wrapped__", criterion) is reference.gain_ratio:
         criterion = PLAIN_GAIN_RATIO
     for attribute, column in zip(dataset.attributes, dataset.columns):

@@ -11,13 +11,12 @@ import numpy as np
 import pandas as pd
 
 from ..backend import run_reference
-from ..training.criterion import compute_n_log_n
-from ..training.grower import grow_tree, prepare_fit
+from ..training.criterion import compute_impurities
+from ..training.fitting import fit_tree, prepare_fit
 from ..utils.core import (
     TIE_TOLERANCE,
     WEIGHT_COLUMN,
     call_criterion,
-    compute_entropy,
     compute_midpoint,
 )
 from ..utils.segments import divide_or_zero
@@ -104,14 +103,13 @@ def score_attribute(exercise: Exercise, rows: Rows, attribute: int) -> Attribute
     counts = np.zeros((len(values), len(exercise.classes)))
     np.add.at(counts, (value_indices, exercise.y.take(rows.index[is_known])), rows.weight[is_known])
     candidates, make_split = list_candidates(exercise, attribute, values, counts)
-    impurities = compute_impurities(exercise, candidates)
+    impurities = average_impurities(exercise, candidates)
     impurity = float(impurities.min())
     best_indices = np.flatnonzero(impurities <= impurity + TIE_TOLERANCE).tolist()
     class_counts = counts.sum(axis=0)
-    decrease = compute_impurities(exercise, class_counts[None, None]).item() - impurity
+    decrease = average_impurities(exercise, class_counts[None, None]).item() - impurity
     gain = max(decrease, 0) * float(counts.sum() / rows.weight.sum())
-    branch_sizes = candidates[best_indices].sum(axis=2).tolist()
-    informations = np.array([compute_entropy(dict(enumerate(sizes))) for sizes in branch_sizes])
+    informations = compute_impurities(candidates[best_indices].sum(axis=2), "gain")
     ratios = divide_or_zero(np.full(len(informations), gain), informations).tolist()
     needs_two_classes = is_numeric or exercise.two_way
     is_splittable = len(values) > 1 and (
@@ -162,19 +160,16 @@ def list_subset_masks(exercise: Exercise, counts: FloatArray) -> BoolArray:
             two_way=True,
             **options,
         )
-        left_key, *_ = grow_tree(dataset, params).get("branches", [(0,)])
+        left_key, *_ = fit_tree(dataset, params).get("branches", [(0,)])
         return np.isin(np.arange(category_count), left_key)[None]
     masks = [(True, *others) for others in product([False, True], repeat=category_count - 1)]
     return np.array(masks[:-1])  # the last has no right branch
 
 
-def compute_impurities(exercise: Exercise, candidates: FloatArray) -> FloatArray:
+def average_impurities(exercise: Exercise, candidates: FloatArray) -> FloatArray:
     """Return the mean impurity of the branches of each candidate, from list_candidates' counts."""
     sizes = candidates.sum(axis=2)
-    if exercise.criterion == "gini":
-        totals = sizes - divide_or_zero(np.square(candidates).sum(axis=2), sizes)
-    else:
-        totals = compute_n_log_n(sizes) - compute_n_log_n(candidates).sum(axis=2)
+    totals = sizes * compute_impurities(candidates, str(exercise.criterion))
     impurities: FloatArray = totals.sum(axis=1) / sizes.sum(axis=1)
     return impurities
 
@@ -182,7 +177,7 @@ def compute_impurities(exercise: Exercise, candidates: FloatArray) -> FloatArray
 def score_partition(exercise: Exercise, score: AttributeScore, branches: IntArray) -> float:
     """Return the impurity of the split that gives the attribute's values these ``branches``."""
     masks = branches == np.unique(branches)[:, None]
-    return compute_impurities(exercise, (masks @ score.counts)[None]).item()
+    return average_impurities(exercise, (masks @ score.counts)[None]).item()
 
 
 # The comparison of the attributes -----------------------------------------------------------------
