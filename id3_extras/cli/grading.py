@@ -54,7 +54,8 @@ def run_grading(args: Namespace) -> str:
 def grade_file(path: Path, exercise: Exercise, language: str) -> tuple[str, str]:
     """Return the verdict and the comment for the tree in ``path``."""
     try:
-        result = check_submission(read_submission(path, language), exercise, language)
+        tree = read_submission(path, exercise.classes, language)
+        result = check_submission(tree, exercise, language)
         verdict, errors = get_verdict(result)
         sentences = [format_diagnostic(error, language) for error in errors[:1]]
     except ValueError as error:

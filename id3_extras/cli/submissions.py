@@ -10,6 +10,7 @@ from typing import Any
 
 from ..io.decoding import decode_text
 from ..tree.outline import parse_outline
+from ..utils.scalars import match_value
 from ..verification.messages import translate
 
 MAX_SUBMISSION_BYTES = 1_000_000
@@ -40,7 +41,7 @@ class CallRemover(ast.NodeTransformer):
         return ast.Constant(NUMPY_BOOLEANS[name]) if name in NUMPY_BOOLEANS else node
 
 
-def read_submission(path: Path, language: str) -> Any:
+def read_submission(path: Path, classes: list[Any], language: str) -> Any:
     """Return the tree in ``path``. Nothing is executed."""
     try:
         with path.open("rb") as file:
@@ -55,6 +56,10 @@ def read_submission(path: Path, language: str) -> Any:
     tree_spans = list(filter(is_tree_text, spans))
     if len(tree_spans) > 1:
         raise ValueError(translate("several_trees", language, count=len(tree_spans)))
+    lines = [line.strip().strip("'\"") for line in text.splitlines()]
+    labels = {match_value(line, classes) for line in set(lines)}.intersection(classes)
+    if len(labels) == 1 and not tree_spans:  # print() of a tree that is a single leaf
+        return labels.pop()
     span = max(tree_spans or spans, key=len, default=text.strip())
     try:
         return parse_literal(span)

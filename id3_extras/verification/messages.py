@@ -7,7 +7,7 @@ MESSAGES = {
     "valid": ("The tree is valid.", "这棵树是正确的。"),
     "invalid": ("The tree is not valid.", "这棵树不正确。"),
     "error": ("The tree cannot be graded.", "无法判定这棵树。"),
-    "valid_options": ("It is valid with {options}.", "若改为 {options}，则它是正确的。"),
+    "valid_options": ("It is valid with {options}.", "若题目要求为“{options}”，则它是正确的。"),
     "without": ("no {option}", "不用 {option}"),
     "notes": (
         "Its {count} tied choices or omitted empty branches are allowed; see .ties and .warnings.",
@@ -48,8 +48,8 @@ MESSAGES = {
         "划分点 {actual} 的{measure}为 {score}；应为 {expected}（{best}）",
     ),
     "needs_threshold": (
-        "{attribute} is numeric, and needs a threshold; expected two branches, <= and > {expected}",
-        "{attribute} 是连续属性，需要划分点；应分为 <= 和 > {expected} 两个分支",
+        "{attribute} is numeric, and needs a threshold; its best one here is {expected}",
+        "{attribute} 是连续属性，应按划分点二分；它在此处的最优划分点为 {expected}",
     ),
     "needs_categories": (
         "{actual} is categorical, and has no threshold; expected branches for {expected}",
@@ -112,6 +112,11 @@ MESSAGES = {
         "the leaves have the labels {labels}, but the table has the classes {classes}",
         "叶结点的标记为 {labels}，而表中的类别为 {classes}；两者须一致才能判定",
     ),
+    "unknown_subset": (
+        'the table has no category "{actual}"; name the two branches with tuples of {expected}, '
+        "or with '==value' and '!=value'",
+        "表中没有取值“{actual}”；两个分支应写成由 {expected} 组成的元组，或 '==取值' 和 '!=取值'",
+    ),
     "unknown_threshold": (
         "the branches {actual} do not name a threshold; write them as '<=0.5' and '>0.5'",
         "无法从分支 {actual} 读出划分点；请写成 '<=0.5' 和 '>0.5' 的形式",
@@ -135,8 +140,8 @@ MESSAGES = {
     ),
     "bad_tree": ("cannot read the tree: {cause}", "无法读取这棵树：{cause}"),
     "unknown_attribute": (
-        "{actual} is not an attribute; expected {expected}",
-        "{actual} 不是属性；应为 {expected}",
+        "{actual} is not an attribute or a comparison such as 'x<=0.5'; expected {expected}",
+        "{actual} 不是属性，也不是 '密度<=0.5' 这样的比较；应为 {expected}",
     ),
     "unknown_category": (
         'the table has no category "{actual}"; expected {expected}',

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from toolz import concat, isdistinct, unique
 
@@ -153,11 +154,7 @@ def check_categories(
     categories = exercise.attributes[split.attribute].categories
     if categories is None:
         return
-    children = visit_children(visit, exercise, submitted)
-    for branch, (key, group, child) in enumerate(zip(submitted.keys, split.groups, children)):
-        if not group and branch != split.default_branch:
-            actual = visit.node.comparisons[key].operand if submitted.is_comparison else key
-            yield make_diagnostic(exercise, child, "unknown_category", actual, categories)
+    yield from check_unknown_categories(exercise, visit, submitted)
     groups = list_category_groups(exercise, split)
     message = ""
     if not isdistinct(concat(split.groups)):
@@ -169,6 +166,37 @@ def check_categories(
         groups = max(groups, key=len)
     if message:
         yield make_diagnostic(exercise, visit, "wrong_subsets", groups, categories, message=message)
+
+
+def check_unknown_categories(
+    exercise: Exercise, visit: Visit, submitted: SubmittedSplit
+) -> Iterator[Diagnostic]:
+    """Report each category that the table lacks, unless it is just a correct empty branch."""
+    split = submitted.split
+    attribute = exercise.attributes[split.attribute]
+    values = attribute.values.take(visit.state.training.index)
+    routes_all_rows = NO_BRANCH_INDEX not in assign_branches(split, values[~np.isnan(values)])
+    majority_classes = list_majority_classes(exercise, visit.state)
+    empty_labels = [None, *(exercise.classes[index] for index in majority_classes)]
+    unknown_keys = list_unknown_keys(visit.node, attribute)
+    children = visit_children(visit, exercise, submitted)
+    for key, group, child in zip(submitted.keys, split.groups, children):
+        actual: Any = key
+        if submitted.is_comparison:
+            _, operator, actual = visit.node.comparisons[key]
+            is_unknown = operator == "=" and not group
+        else:
+            label = match_value(child.node.name, exercise.classes)
+            is_empty_branch = not child.node.branches and label in empty_labels
+            is_unknown = key in unknown_keys and not (
+                routes_all_rows and (group or is_empty_branch)
+            )
+        if is_unknown:
+            message = "unknown_subset" if exercise.two_way else ""
+            expected = attribute.categories or []
+            yield make_diagnostic(
+                exercise, child, "unknown_category", actual, expected, message=message
+            )
 
 
 def list_category_groups(exercise: Exercise, split: Split) -> tuple[tuple[Any, ...], ...]:

@@ -13,7 +13,7 @@ from ..utils.core import TIE_TOLERANCE
 from ..utils.scalars import match_value
 from .exercise import Exercise
 from .nodes import make_diagnostic
-from .report import Diagnostic
+from .report import Diagnostic, TreePath
 from .scoring import may_stop, score_node
 from .splits import (
     NodeState,
@@ -43,11 +43,15 @@ class Decision(NamedTuple):
 
 
 def check_pruning(exercise: Exercise, root: Visit) -> Iterator[Diagnostic]:
-    """Yield a Diagnostic for each wrong decision, with the tree's accuracy for both choices."""
+    """Yield a Diagnostic for each first wrong decision, with the accuracy for both choices."""
     decisions = list_decisions(exercise, root, cache={})
     row_count = len(root.state.validation.index)
+    wrong_paths = [each.visit.location.path for each in decisions if not each.is_valid]
     for decision in decisions:
+        path = decision.visit.location.path
         if decision.is_valid or decision.attribute is None:
+            continue
+        if any(is_decided_earlier(other, path, exercise) for other in wrong_paths):
             continue
         other_score = decisions[0].actual_score - decision.actual_score
         accuracies = {
@@ -62,6 +66,12 @@ def check_pruning(exercise: Exercise, root: Visit) -> Iterator[Diagnostic]:
         else:
             kind, actual, expected = "pruned_split", node.name, [name]
         yield make_diagnostic(exercise, decision.visit, kind, actual, expected, scores=accuracies)
+
+
+def is_decided_earlier(first: TreePath, second: TreePath, exercise: Exercise) -> bool:
+    """Return whether the decision at ``second`` depends on that at ``first``."""
+    ancestor, descendant = (first, second) if exercise.pruning == "pre" else (second, first)
+    return len(ancestor) < len(descendant) and descendant[: len(ancestor)] == ancestor
 
 
 def list_decisions(

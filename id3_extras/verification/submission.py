@@ -113,14 +113,17 @@ def find_attribute(node: OutlineNode, exercise: Exercise) -> int | None:
 def list_unknown_keys(node: OutlineNode, attribute: Attribute) -> list[BranchKey]:
     """Return the branch keys of ``node`` that are not values of ``attribute``."""
     values = attribute.values.tolist() if attribute.categories is None else attribute.categories
-    return [key for key in node.branches if not find_categories(key, values)]
+    return [
+        key
+        for key in node.branches
+        if len(find_categories(key, values)) < max(len(get_branch_categories(key)), 1)
+    ]
 
 
 def find_categories(key: BranchKey, categories: list[Any]) -> tuple[int, ...]:
-    """Return the indices of the categories in ``key``, or () if one of them is unknown."""
+    """Return the indices of the known categories in ``key``."""
     matches = [match_value(member, categories) for member in get_branch_categories(key)]
-    are_known = all(match in categories for match in matches)
-    return tuple(map(categories.index, matches)) if are_known else ()
+    return tuple(categories.index(match) for match in matches if match in categories)
 
 
 def read_split(node: OutlineNode, exercise: Exercise, index: int) -> SubmittedSplit | None:

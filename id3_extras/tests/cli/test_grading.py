@@ -84,6 +84,11 @@ def test_check_finds_tree_among_printed_output(capsys, tmp_path):
     assert "one tree, got 2" in comments[3] and "on line 2 is incomplete" in comments[4]
 
 
+def test_check_reads_printed_leaf(capsys, tmp_path):
+    contents = ["否", "'否'\naccuracy: 0.53", "是"]
+    assert grade(capsys, tmp_path, contents, "--max-depth", 0)[0] == ["valid", "valid", "invalid"]
+
+
 def test_malformed_file_does_not_affect_others(capsys, tmp_path):
     contents = [
         {"label": "是", "counts": {}, "attribute": "纹理", "branches": []},

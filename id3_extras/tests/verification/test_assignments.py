@@ -144,3 +144,16 @@ def test_rows_are_named_by_identifier_column():
     tree = outline(build_tree(TRAINING, attributes=["脐部"]))
     with pytest.warns(UserWarning, match="excluded identifier column '编号'"):
         assert "脐部 = 凹陷 (rows 1, 2, 3, 14)" in str(check_tree(tree, TRAINING.reset_index()))
+
+
+def test_empty_branch_for_category_outside_table_is_valid():
+    data = parse_table("a,y p,y p,y q,n")
+    assert check_tree({"a": {"p": "y", "q": "n", "r": "y"}}, data)
+    assert check_tree({"a": {("p", "r"): "y", ("q",): "n"}}, data, two_way=True)
+    assert "cannot be graded" in str(check_tree({"a": {"p": "y", "Q": "y"}}, data))
+
+
+def test_post_pruning_reports_deepest_wrong_decision():
+    tree = build_tree(TRAINING, criterion="gini")  # its root is worse than a leaf until pruned
+    paths = [error.path for error in check_pruned(tree, "post", criterion="gini").errors]
+    assert paths and () not in paths

@@ -172,7 +172,7 @@ def test_check_tree_requires_a_threshold_for_a_continuous_attribute(branches):
     tree = replace_branch("清晰", {"密度": branches})
     expected = (CLEAR, "wrong_threshold", tuple(branches), [0.3815])
     assert list_errors(tree, WATERMELON_NUMERIC) == [expected]
-    assert "<= and > 0.3815" in str(check_tree(tree, WATERMELON_NUMERIC))
+    assert "its best one here is 0.3815" in str(check_tree(tree, WATERMELON_NUMERIC))
 
 
 def test_check_tree_rejects_one_branch_per_continuous_value():
