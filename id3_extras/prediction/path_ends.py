@@ -17,7 +17,7 @@ from ..tree.routing import NO_BRANCH, find_branch
 from ..utils.core import TIE_TOLERANCE, Row, Tree, argmax, get_children
 from ..utils.type_aliases import FloatArray, IntArray
 from .predictor import TerminalNodes
-from .row_predictor import read_value, traverse_rows
+from .row_predictor import RowTraversal, read_value
 from .tree_arrays import map_column_names
 
 
@@ -87,9 +87,9 @@ def find_empty_branch(node: Tree, row: Row) -> Edge | None:
     return None if key is NO_BRANCH or node["branches"][key]["counts"] else Edge(node, key)
 
 
-def find_row_path(tree: Tree, row: Row) -> RowPath:
-    """Return the decision path of one row, which needs only the columns on that path."""
-    [(terminals, internal_nodes, _)] = traverse_rows(tree, [row])
+def find_row_path(traversal: RowTraversal) -> RowPath:
+    """Return the decision path of one row."""
+    row, terminals, internal_nodes, _ = traversal
     node, fraction = terminals[argmax({index: pair[1] for index, pair in enumerate(terminals)})]
     if empty_branch := find_empty_branch(node, row):
         node = empty_branch.child

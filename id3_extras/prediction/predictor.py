@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +11,13 @@ import pandas as pd
 
 from ..training.frontier import Instances
 from ..utils.core import TIE_TOLERANCE, Tree, list_internal_nodes, sort_values
+from ..utils.datetimes import compare_with_threshold
+from ..utils.scalars import to_python_scalar
 from ..utils.segments import concatenate_records, factorize_keys, filter_records, sum_by_segment
 from ..utils.type_aliases import FloatArray, IntArray
 from .row_predictor import RowTraversal, average_probabilities, select_label, traverse_rows
 from .traversal import TraversedBatch, traverse_frame
-from .tree_arrays import TreeArrays, encode_numeric_features, gather_item_indices
+from .tree_arrays import TreeArrays, collect_thresholds, gather_item_indices
 
 NODES_PER_ROW = 10  # converting this many internal nodes takes longer than traversing one row
 MAX_SMALL_FRAME_ROWS = 1000
@@ -73,9 +76,12 @@ def traverse_if_small(tree: Tree, data: pd.DataFrame) -> list[RowTraversal]:
     internal_nodes = list_internal_nodes(tree)
     if len(data) > 1 + len(internal_nodes) // NODES_PER_ROW:
         return []
-    encode_numeric_features(internal_nodes, data)  # raises the same errors as a large frame
-    names = data.columns.tolist()
+    thresholds = collect_thresholds(internal_nodes, data)
+    names = list(map(to_python_scalar, data.columns.tolist()))
     rows = [dict(zip(names, values)) for values in data.to_numpy(object).tolist()]
+    for row, (name, threshold) in product(rows, thresholds.items()):
+        if threshold is not None:  # as in a large frame, a wrong type off the path is an error
+            compare_with_threshold(row[name], threshold, name)
     return traverse_rows(tree, rows)
 
 
@@ -142,6 +148,8 @@ def predict_batch_proba(arrays: TreeArrays, batch: TraversedBatch) -> FloatArray
         return sum_probabilities(arrays, batch.terminals, batch.row_count)
     distinct_nodes, node_indices = factorize_keys(nodes)
     by_instance = smooth_node_probabilities(arrays, distinct_nodes).take(node_indices, axis=1)
+    if len(rows) == batch.row_count:  # no row is distributed
+        return by_instance.take(rows.argsort(kind="stable"), axis=1)
     by_instance *= weights
     return np.array([sum_by_segment(rows, values, batch.row_count) for values in by_instance])
 

@@ -33,6 +33,7 @@ from .unseen_categories import (
 class RowTraversal(NamedTuple):
     """The nodes that one row reaches."""
 
+    row: Row
     terminals: list[tuple[Tree, float]]  # each terminal node, with its fraction of the row
     internal_nodes: list[Tree]  # the nodes whose split was evaluated, parents first
     unmatched_categories: dict[Scalar, Any]  # by attribute; another node may have a branch for it
@@ -66,7 +67,7 @@ def traverse_rows(tree: Tree, rows: Iterable[Row]) -> list[RowTraversal]:
 def traverse_row(tree: Tree, row: Row) -> RowTraversal:
     """Traverse ``tree`` with ``row``."""
     check_row(row)
-    traversal = RowTraversal(terminals=[], internal_nodes=[], unmatched_categories={})
+    traversal = RowTraversal(row, terminals=[], internal_nodes=[], unmatched_categories={})
     stack = [(tree, 1.0)]
     while stack:
         node, fraction = stack.pop()
@@ -76,7 +77,7 @@ def traverse_row(tree: Tree, row: Row) -> RowTraversal:
             value = read_value(node, row)
             key = find_branch(node, value)
             next_nodes = follow_branch(tree, node, key, value, fraction)
-            if is_unmatched(value, key):
+            if key != value and is_unmatched(value, key):
                 traversal.unmatched_categories[node["attribute"]] = value
         if next_nodes:
             stack += reversed(next_nodes)
@@ -87,7 +88,7 @@ def traverse_row(tree: Tree, row: Row) -> RowTraversal:
 
 def is_unmatched(value: Scalar | None, key: OptionalKey) -> bool:
     """Return whether ``value`` is a category that the branch ``key`` does not list."""
-    if value is None or key == value or key == ():  # () is the branch for all known values
+    if value is None or key == ():  # () is the branch for all known values
         return False
     return key is NO_BRANCH or value not in get_branch_categories(key)
 

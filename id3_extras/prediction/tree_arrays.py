@@ -75,29 +75,25 @@ class TreeArrays(NamedTuple):
     default_child: IntArray  # the child for unseen categories, or the node itself
 
 
-def encode_numeric_features(
-    internal_nodes: list[Tree], data: pd.DataFrame
-) -> dict[Scalar, NumericColumn | None]:
-    """Return each column that ``internal_nodes`` split on as numbers, or None for categories."""
-    column_names = map_column_names(data)
-    thresholds = dict.fromkeys(pluck("attribute", internal_nodes))  # any one of each attribute
+def collect_thresholds(internal_nodes: list[Tree], data: pd.DataFrame) -> dict[Scalar, Any]:
+    """Return any one threshold of each attribute, or None. Check that ``data`` has its column."""
+    thresholds = dict.fromkeys(pluck("attribute", internal_nodes))
     thresholds |= {
         node["attribute"]: node["threshold"] for node in internal_nodes if "threshold" in node
     }
-    check_column_names(thresholds, column_names)
-    return {
-        name: None if threshold is None else to_numeric_column(data[column_names[name]], threshold)
-        for name, threshold in thresholds.items()
-    }
+    check_column_names(thresholds, map_column_names(data))
+    return thresholds
 
 
 def encode_features(internal_nodes: list[Tree], data: pd.DataFrame) -> EncodedFeatures:
     """Encode the columns of ``data`` that ``internal_nodes`` split on."""
     column_names = map_column_names(data)
-    columns = encode_numeric_features(internal_nodes, data)
-    numeric_names = [name for name, column in columns.items() if column is not None]
-    categorical_names = [name for name, column in columns.items() if column is None]
-    numeric_columns = [column for column in columns.values() if column is not None]
+    thresholds = collect_thresholds(internal_nodes, data)
+    numeric_names = [name for name, threshold in thresholds.items() if threshold is not None]
+    categorical_names = [name for name, threshold in thresholds.items() if threshold is None]
+    numeric_columns = [
+        to_numeric_column(data[column_names[name]], thresholds[name]) for name in numeric_names
+    ]
     raw_columns = [data[column_names[name]] for name in categorical_names]
     encoded_columns = map_in_threads(encode_categorical, raw_columns, len(data) * len(raw_columns))
     codes: list[Any] = [(~np.isnan(column.values)).view(np.uint8) for column in numeric_columns]

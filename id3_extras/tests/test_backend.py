@@ -183,3 +183,13 @@ def test_entropy_is_alias_of_gain_in_every_interface(save, capsys):
     assert model.tree_ == id3.build_tree(large)
     path = save(large.to_csv(index=False))
     assert run_cli(capsys, path, "--criterion", "entropy") == run_cli(capsys, path)
+
+
+def test_worked_solution_ignores_edits_to_entropy(tmp_path):
+    source = (ROOT / "id3.py").read_text("utf-8")
+    (tmp_path / "id3.py").write_text(source.replace("-p * math.log2(p)", "p * (1 - p)"), "utf-8")
+    shutil.copytree(ROOT / "id3_extras", tmp_path / "id3_extras")
+    code = "import id3; data = id3.watermelon(); print(id3.entropy(data), id3.explain(data))"
+    output = run_python("-c", code, cwd=tmp_path, PYTHONUTF8="1").stdout.decode()
+    assert output.startswith("0.498")
+    assert "0.998 - (6/17 × 1.000 + 6/17 × 0.918 + 5/17 × 0.722) = 0.108" in output

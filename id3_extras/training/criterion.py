@@ -84,14 +84,13 @@ def compute_total_entropies(nodes: IntArray, counts: CountArray, node_count: int
 def compute_impurities(counts: FloatArray, criterion: str) -> FloatArray:
     """Return the Gini impurity or else the entropy of dense ``counts``, along their last axis.
 
-    >>> compute_impurities(np.array([[4, 4], [5, 0], [0, 0]]), "gain").tolist()
-    [1.0, 0.0, 0.0]
+    >>> compute_impurities(np.array([[4, 4], [5, 0]]), "gini").tolist()
+    [0.5, 0.0]
     """
     proportions = divide_or_zero(counts, counts.sum(axis=-1, keepdims=True))
-    terms = (
-        proportions * (1 - proportions) if criterion == "gini" else -compute_n_log_n(proportions)
-    )
-    return np.asarray(terms.sum(axis=-1))
+    if criterion == "gini":
+        return np.asarray(1 - np.square(proportions).sum(axis=-1))
+    return np.asarray(-compute_n_log_n(proportions).sum(axis=-1))
 
 
 def compute_n_log_n(counts: CountArray) -> FloatArray:

@@ -63,3 +63,10 @@ def test_folds_report_date_split(values, is_date, save, capsys):
     data = pd.DataFrame({"day": values, "y": np.arange(30) > 12})
     _, output, _ = run_cli(capsys, save(data.to_csv(index=False)), "--folds", 3)
     assert ("the date 'day': later rows all take one branch" in output) == is_date
+
+
+def test_alpha_is_applied_before_max_leaves(save, capsys):
+    # Neither split of XOR gains anything alone, so alpha would remove the first of two leaves.
+    path = save("a,b,y\n" + "p,u,0\np,v,1\nq,u,1\nq,v,0\n" * 5)
+    _, output, _ = run_cli(capsys, path, "--two-way", "--alpha", 1, "--max-leaves", 2)
+    assert output.count("->") == 2

@@ -9,6 +9,7 @@ from pytest import approx
 
 import id3
 from id3 import build_tree, outline, predict, predict_proba, prune
+from id3_extras.prediction import predictor
 from test_id3 import VALIDATION_SET, WATERMELON, parse_table
 
 from ..samples import (
@@ -162,3 +163,26 @@ def test_validation_batches_keep_their_own_labels():
     validation = pd.DataFrame({"a": ["u"] * 70_000 + ["v"] * 1000, "y": classes})
     assert id3.leaf_count(prune(tree, validation)) == 2
     assert id3.leaf_count(id3.pre_prune(tree, validation)) == 2
+
+
+def test_number_is_unseen_category_if_tree_has_numbers_and_text():
+    tree = build_tree(pd.DataFrame({"a": [1, "x", "x"], "y": ["n", "y", "y"]}))
+    with pytest.warns(id3.UnseenCategoryWarning):
+        assert predict(tree, {"a": 2}) == "y"
+
+
+@pytest.mark.parametrize("criterion", ["gain", "mdl"])
+def test_small_frame_gives_results_of_large_frame(criterion, monkeypatch):
+    tree = build_tree(make_noisy_table(3000), criterion=criterion)
+    rows = make_noisy_table(30, seed=1, missing_rate=0.2).replace({"a": {"s": "new"}})
+    results = []
+    for max_row_count in (0, 30):
+        monkeypatch.setattr(predictor, "MAX_SMALL_FRAME_ROWS", max_row_count)
+        monkeypatch.setattr(predictor, "NODES_PER_ROW", 0.01)
+        with pytest.warns(id3.UnseenCategoryWarning) as caught:
+            outputs = [predict(tree, rows), id3.decision_path(tree, rows)]
+            outputs.append(id3.predict_proba(tree, rows).round(9))
+        results.append([output.to_json() for output in outputs] + [str(w.message) for w in caught])
+        with pytest.raises(ValueError, match="column 'x' must hold numbers"):
+            predict(tree, rows.assign(x="text"))
+    assert results[0] == results[1]

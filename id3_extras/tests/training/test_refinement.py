@@ -124,3 +124,8 @@ def test_explanation_adds_up_to_scores_of_grower(noisy_table):
     for expression, result in equations:
         value = pd.eval(expression.replace("×", "*"))
         assert value == pytest.approx(float(result), abs=0.002)
+
+
+def test_float32_threshold_has_no_rounding_noise():
+    x = (np.arange(ROW_COUNT) / 10).astype(np.float32)
+    assert id3.build_tree(make_table(x, x > np.float32(1.1)), **MDL_OPTIONS)["threshold"] == 1.15
