@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..io.inference import MAX_EXACT_FLOAT_INTEGER
-from ..io.number_parser import DEFAULT_DECIMAL_BY_DELIMITER
+from ..io.parquet import convert_to_decimal_doubles
 from ..io.reader import ParsedTable
 from ..io.records import decode_cells
+from ..tree.formats import DEFAULT_DECIMAL_BY_DELIMITER
 from ..utils.runtime import import_optional
 from ..utils.type_aliases import IntArray
 
@@ -92,8 +93,11 @@ def factorize_cells(column: pd.Series) -> tuple[IntArray, list[Any]]:
     pyarrow = import_optional("pyarrow")
     array = pyarrow.array(column)
     if pyarrow.types.is_float32(array.type):
-        array = array.cast("string").cast("double")
-    values = array.to_pylist()
+        array = convert_to_decimal_doubles(column)
+    try:
+        values = array.to_pylist()
+    except OverflowError:  # such as DuckDB's infinite timestamp
+        values = array.cast("string").to_pylist()
     if pyarrow.types.is_nested(array.type):
         encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
         values = [None if value is None else encode(value) for value in values]

@@ -13,8 +13,9 @@ from pandas.api.types import is_float
 
 from ..io.delimited import FALLBACK_DELIMITERS
 from ..io.excel import format_cell
-from ..io.number_parser import DEFAULT_DECIMAL_BY_DELIMITER, PLAIN_NUMBER, is_number
+from ..io.number_parser import PLAIN_NUMBER, is_number
 from ..io.records import Dialect
+from ..tree.formats import DEFAULT_DECIMAL_BY_DELIMITER
 from ..utils.datetimes import to_time
 from ..utils.runtime import import_optional
 from .original_cells import factorize_cells

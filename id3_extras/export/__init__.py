@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ..prediction.path_ends import find_row_path
+from ..prediction.row_predictor import traverse_rows
 from ..tree.outline import follow_outline, is_outline, parse_outline
 from ..utils.core import Row, Tree
 from ..utils.runtime import import_optional
@@ -63,5 +64,5 @@ def find_highlighted_path(tree: Tree, row: Row) -> tuple[list[BranchKey], str]:
     if is_outline(tree):
         _, keys = follow_outline(parse_outline(tree), row)
         return keys, ""
-    edges, node, fraction = find_row_path(tree, row)
+    edges, node, fraction = find_row_path(*traverse_rows(tree, [row]))
     return [edge.key for edge in edges], format_path_note(node, fraction)

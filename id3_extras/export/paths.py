@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, overload
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..prediction import predictor
 from ..prediction.path_ends import PathEnds, find_path_ends, find_row_path
+from ..prediction.row_predictor import RowTraversal, traverse_rows
 from ..tree.formats import get_table_format
 from ..utils.core import Row, Tree, validate_tree
 from ..utils.messages import format_value
@@ -40,16 +41,31 @@ def decision_path(tree: Tree, data: pd.DataFrame | Row) -> Any:
     '纹理 = 稍糊 and 触感 = 软粘'
     """
     validate_tree(tree)
-    if isinstance(data, pd.DataFrame):
-        ends = find_path_ends(tree, data, predictor.apply(tree, data))
-        return pd.Series(format_paths(tree, ends), data.index, object, name="condition")
-    edges, node, fraction = find_row_path(tree, data)
+    if not isinstance(data, pd.DataFrame):
+        conditions, note = describe_path(tree, *traverse_rows(tree, [data]))
+        return [*conditions, note] if note else conditions
+    texts: Any
+    if traversals := predictor.traverse_if_small(tree, data):
+        texts = [join_path(*describe_path(tree, traversal)) for traversal in traversals]
+    else:
+        texts = format_paths(tree, find_path_ends(tree, data, predictor.apply(tree, data)))
+    return pd.Series(texts, data.index, object, name="condition")
+
+
+def describe_path(tree: Tree, traversal: RowTraversal) -> tuple[list[str], str]:
+    """Return the conditions of one row's decision path, and its note if it has one."""
+    edges, node, fraction = find_row_path(traversal)
     formats = get_table_format(tree).columns
     conditions: dict[Scalar, str] = {}
     for length in range(1, len(edges) + 1):
         conditions = add_condition(conditions, edges[:length], formats)
-    note = format_path_note(node, fraction)
-    return [*conditions.values(), note] if note else list(conditions.values())
+    return list(conditions.values()), format_path_note(node, fraction)
+
+
+def join_path(conditions: Collection[str], note: str) -> str:
+    """Return a decision path as one line."""
+    text = join_conditions(conditions)
+    return f"{text} {note}" if note else text
 
 
 def format_paths(tree: Tree, ends: PathEnds) -> NDArray[np.object_]:
@@ -58,9 +74,7 @@ def format_paths(tree: Tree, ends: PathEnds) -> NDArray[np.object_]:
 
     def format_path(node_index: int, fraction: float) -> str:
         node = ends.nodes[node_index]
-        text = join_conditions(conditions_by_id[id(node)].values())
-        note = format_path_note(node, fraction)
-        return f"{text} {note}" if note else text
+        return join_path(conditions_by_id[id(node)].values(), format_path_note(node, fraction))
 
     return map_path_ends(format_path, ends)
 

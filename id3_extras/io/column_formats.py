@@ -4,13 +4,12 @@ import re
 
 import pandas as pd
 
-from ..tree.formats import ColumnFormat, TableFormat
+from ..tree.formats import DEFAULT_DECIMAL_BY_DELIMITER, ColumnFormat, TableFormat
 from ..utils.messages import warn
 from .date_parser import infer_day_first
 from .inference import TextColumn
 from .number_parser import (
     AMBIGUOUS_NUMBER,
-    DEFAULT_DECIMAL_BY_DELIMITER,
     POINT_OR_COMMA,
     describe_ambiguous_number,
     find_currencies,
@@ -96,7 +95,7 @@ def check_units(
     problem = (
         f"column {values.name!r} has percent signs in only one of this table and the training table"
     )
-    plain_number = abs(largest_threshold) if actual.percent else values.abs().max()
+    plain_number = abs(largest_threshold) if actual.percent else values.abs().median()
     if plain_number > 1:
         raise ValueError(
             f"{problem}, and {plain_number:g} could mean {plain_number:g}% or "

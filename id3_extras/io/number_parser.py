@@ -7,11 +7,9 @@ from itertools import filterfalse
 import numpy as np
 import pandas as pd
 
-from ..tree.formats import NA_TOKENS
+from ..tree.formats import DEFAULT_DECIMAL_BY_DELIMITER, NA_TOKENS
 from ..utils.messages import warn
 from .records import Dialect
-
-DEFAULT_DECIMAL_BY_DELIMITER = {",": ".", ";": ","}
 
 # Matches text that has been translated with NORMALIZATION_TABLES, in which _ is a no-break space.
 NUMBER = r"""(?aix:

@@ -2,12 +2,16 @@
 
 import io
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..utils.datetimes import threshold_to_float, to_numeric_column, to_time
 from ..utils.runtime import import_optional
+from ..utils.scalars import infer_column_type
+from ..utils.type_aliases import BoolArray
 from .compressed import check_decompressed_size
 from .records import RawTable
 
@@ -41,15 +45,34 @@ def read_parquet(content: bytes, na_values: Collection[str]) -> RawTable:
 
 def convert_column(column: pd.Series, cells: pd.Series, na_values: Collection[str]) -> pd.Series:
     """Return pandas' ``column`` of the Arrow ``cells`` with the values that a text file gives."""
-    missing_values: list[Any] = list(na_values)
-    if cells.dtype.kind in "iuf":
-        missing_values = pd.to_numeric(pd.Series(missing_values), errors="coerce").dropna().tolist()
+    if column.dtype == np.float32:  # 0.2, and not 0.20000000298
+        column = convert_to_decimal_doubles(column).to_pandas()
     elif pd.api.types.infer_dtype(column) == "time":
-        return pd.to_timedelta(column.astype("string"))
-    is_missing = column.isin(missing_values) if missing_values else np.zeros(len(column), bool)
+        column = pd.to_timedelta(column.astype("string"))
+    is_missing = mark_missing_values(column, na_values)
     if cells.dtype.kind in "iu" and (cells.isna() | is_missing).any():  # floats would round them
         column = cells.astype("UInt64" if cells.dtype.kind == "u" else "Int64")
-    return column.mask(is_missing) if missing_values else column
+    return column.mask(is_missing) if is_missing.any() else column
+
+
+def convert_to_decimal_doubles(column: pd.Series) -> Any:
+    """Return an Arrow array of the decimal numbers that a column of float32 prints as."""
+    return import_optional("pyarrow").array(column).cast("string").cast("double")
+
+
+def mark_missing_values(column: pd.Series, na_values: Collection[str]) -> BoolArray:
+    """Return a mask of the values that one of the texts ``na_values`` stands for."""
+    is_missing = np.zeros(len(column), bool)
+    column_type = infer_column_type(column) if na_values else ""
+    for text in na_values:
+        if column_type == "categorical":
+            is_missing |= column.isin([text]).to_numpy()
+            continue
+        with suppress(ValueError):  # the text is of another type than the column
+            reference = float(text) if column_type == "numeric" else to_time(text)
+            values, is_utc = to_numeric_column(column, reference)
+            is_missing |= values == threshold_to_float(reference, is_utc)
+    return is_missing
 
 
 def check_expanded_size(content: bytes) -> None:

@@ -218,6 +218,9 @@ def parse_table(raw_table: RawTable, options: ReadOptions, schema: TableSchema) 
             series_by_name[column.name] = plain_numbers[column.name].set_axis(frame.index)
         elif not column_schema.is_ignored:
             column_dialect = inherit_dialect(column, dialect, options.trained_format)
+            if raw_table.is_typed and column.name in options.trained_format.columns:
+                # Unlike a worksheet cell, this text cannot be a number that has lost its type.
+                column_dialect = column_dialect._replace(delimiter=options.trained_format.delimiter)
             values = parse_column(column, column_schema, column_dialect)
             series_by_name[column.name] = values.set_axis(frame.index)
     data = pd.DataFrame(series_by_name, copy=False)

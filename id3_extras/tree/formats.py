@@ -16,6 +16,7 @@ DEFAULT_NA_VALUES = frozenset({"", "?", "？"})  # missing in a column of any ty
 EXCEL_ERRORS = set("#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc!".split())
 # In lowercase. These are missing values in a numeric or temporal column, but not in a text column.
 NA_TOKENS = {"na", "n/a", "nan", "null", "-"} | EXCEL_ERRORS
+DEFAULT_DECIMAL_BY_DELIMITER = {",": ".", ";": ","}
 SWAPPED_SEPARATORS = str.maketrans(".,", ",.")
 
 

@@ -6,17 +6,23 @@ read_table would, or is missing, or is unreadable. An unreadable cell makes all 
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import timedelta, timezone
 from typing import Any, NamedTuple
 
 import pandas as pd
-from toolz import groupby
+from toolz import groupby, isdistinct
 
 from ...prediction.unseen_categories import collect_categories
-from ...tree.formats import DEFAULT_NA_VALUES, NA_TOKENS, ColumnFormat, get_table_format
+from ...tree.formats import (
+    DEFAULT_DECIMAL_BY_DELIMITER,
+    DEFAULT_NA_VALUES,
+    NA_TOKENS,
+    ColumnFormat,
+    get_table_format,
+)
 from ...utils.core import Tree, list_internal_nodes
-from ...utils.datetimes import get_threshold_type, is_tz_aware, to_time
+from ...utils.datetimes import get_threshold_type, is_time_text, is_tz_aware, to_time
 from ...utils.scalars import to_canonical_text
 from ...utils.type_aliases import Scalar, Threshold
 from .dialects import (
@@ -69,7 +75,10 @@ def build_values(tree: Tree, dialect: SqlDialect) -> dict[Scalar, SqlValue]:
             values[attribute] = build_time_value(cell, threshold)
         elif threshold is not None or are_exact_numbers(categories):
             column_format = table_format.columns.get(attribute, ColumnFormat())
-            values[attribute] = build_number_value(cell, column_format)
+            decimal = column_format.decimal or DEFAULT_DECIMAL_BY_DELIMITER.get(
+                table_format.delimiter, "."
+            )
+            values[attribute] = build_number_value(cell, column_format._replace(decimal=decimal))
         else:
             values[attribute] = build_category_value(cell, categories)
     return values
@@ -113,10 +122,18 @@ def build_number_value(cell: Cell, column_format: ColumnFormat) -> SqlValue:
         f"CASE WHEN {is_number} THEN {dialect.cast_number.format(column=cell.column)} "
         f"ELSE {dialect.to_number.format(text=number_text)} END"
     )
-    for number in pd.to_numeric(pd.Series(cell.na_values), errors="coerce").dropna():
-        value = f"NULLIF({value}, {format_double(float(number))})"
+    for number in parse_numbers(
+        text.replace(column_format.decimal, ".") for text in cell.na_values
+    ):
+        value = f"NULLIF({value}, {format_double(number)})"
     text = f"CASE WHEN NOT {is_number} THEN {format_trimmed_text(cell)} END"
     return SqlValue(cell, text, value, is_readable)
+
+
+def parse_numbers(texts: Iterable[str]) -> list[float]:
+    """Return those of ``texts`` that are plain numbers, as floats."""
+    numbers = pd.to_numeric(pd.Series(list(texts), dtype=object), errors="coerce")
+    return list(map(float, numbers.dropna()))
 
 
 def build_time_value(cell: Cell, threshold: str) -> SqlValue:
@@ -127,6 +144,9 @@ def build_time_value(cell: Cell, threshold: str) -> SqlValue:
         template = dialect.to_seconds
     converted = template.format(text=cell.text_name, column=cell.column)
     value = f"CASE WHEN NOT ({format_missing_test(cell, na_tokens=())}) THEN {converted} END"
+    for text in filter(is_time_text, cell.na_values):  # a loader may have respelled it
+        if get_threshold_type(text) == get_threshold_type(threshold):
+            value = f"NULLIF({value}, {format_threshold_literal(text, dialect)})"
     is_readable = f"({cell.name} IS NOT NULL OR {format_missing_test(cell)})"
     return SqlValue(cell, format_trimmed_text(cell), value, is_readable)
 
@@ -162,7 +182,10 @@ def build_category_value(cell: Cell, categories: list[Scalar]) -> SqlValue:
         if all(map(has_one_spelling, categories)):
             is_plain = f"{text_name} NOT LIKE '''%' AND {text_name} NOT LIKE '% 00:00:00'"
             cases[f"{is_text} AND {is_plain}"] = text_name
-        cases[format_membership(text_name, texts, dialect)] = text_name
+        is_category = format_membership(text_name, texts, dialect)
+        if not isdistinct(parse_numbers(texts)):  # the number 7 could be the text 007 or 7
+            is_category = f"{is_text} AND {is_category}"
+        cases[is_category] = text_name
         cases |= format_boolean_cases(cell, texts)
     clauses = " ".join(f"WHEN {condition} THEN {result}" for condition, result in cases.items())
     has_outer_spaces = any(text != text.strip() for text in texts)

@@ -88,6 +88,12 @@ def test_saved_tree_reads_value_as_in_training(name, value, label, train, save, 
     assert output == f"{label}\n"
 
 
+def test_parquet_text_is_read_with_stored_decimal_separator(save, capsys):
+    training_path = save("x;y\n950;a\n990;a\n1.200,5;b\n5.000;b\n")
+    path = save(pd.DataFrame({"x": ["950", "5.000"]}).to_parquet(), "new.parquet")
+    assert run_cli(capsys, training_path, "--predict", path)[1] == "a\nb\n"
+
+
 def test_saved_tree_keeps_missing_values(train, save):
     tree = id3.from_json(train("plain", "--missing", "-999").read_bytes())
     assert id3.read_table(save("x\n-999\n7\n"), like=tree)["x"].isna().tolist() == [True, False]

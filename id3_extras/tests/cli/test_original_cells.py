@@ -173,6 +173,11 @@ def test_pandas_types_keep_their_values(suffix, score):
     assert result["month"] == ["2026-03"] or suffix == "parquet"
 
 
+def test_timestamp_beyond_python_range_is_text(score):
+    content = make_parquet({"until": pa.array([2**62], pa.timestamp("us"))})
+    assert isinstance(score(content, "parquet", "xlsx")["until"][0], str)
+
+
 def test_arff_input_keeps_its_values(score):
     content = "@relation r\n@attribute x real\n@attribute n string\n@data\n1.5,'007'\n"
     result = score(content, "arff", "xlsx")

@@ -150,3 +150,18 @@ def test_stored_missing_value_is_distributed(loader, train, save_values):
 def test_real_column_is_read_as_its_decimal(train):
     result = query_duckdb(train("0.1", "0.3"), "(SELECT CAST(0.2 AS REAL) AS x)")
     assert result["predicted"].tolist() == ["a"]
+
+
+@pytest.mark.parametrize("loader", LOADERS)
+@pytest.mark.parametrize(
+    ("training_values", "marker"),
+    [(["0,5", "9,5"], "-9,9"), (["06:00", "18:00"], "00:00"), (INSTANTS, "1900-01-01 00:00Z")],
+)
+def test_stored_missing_value_never_has_a_rule(training_values, marker, loader, train, save_values):
+    result = LOADERS[loader](train(*training_values, f"--missing={marker}"), save_values([marker]))
+    assert result["rule"].isna().all()
+
+
+def test_number_that_could_be_two_categories_gives_null(train, save_values):
+    result = LOADERS["read_csv to_sql"](train("007", "7"), save_values(["007"]))
+    assert result["predicted"].isna().all()

@@ -1,7 +1,7 @@
 """Parquet files from other programs than pandas."""
 
 import io
-from datetime import datetime
+from datetime import date, datetime, time
 
 import pandas as pd
 import polars as pl
@@ -29,13 +29,26 @@ def test_integers_with_null_are_exact(read):
 
 
 def test_int96_timestamp_is_exact(read):
-    date = datetime(9999, 12, 31)
-    assert read([date], use_deprecated_int96_timestamps=True).tolist() == [date]
+    values = [datetime(9999, 12, 31)]
+    assert read(values, use_deprecated_int96_timestamps=True).tolist() == values
 
 
-@pytest.mark.parametrize("values", [[-999, 7], [-999.0, 7.5], ["-999", "k"]])
-def test_missing_option_applies_to_numbers(values, read):
-    assert read(values, missing=["-999", "n.a."]).isna().tolist() == [True, False]
+def test_float32_is_read_as_its_decimal(read):
+    assert read(pa.array([0.2], pa.float32())).tolist() == [0.2]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [-999, 7],
+        [-999.0, 7.5],
+        ["-999", "k"],
+        [date(1900, 1, 1), date(2026, 1, 1)],
+        [time(0), time(9)],
+    ],
+)
+def test_missing_option_applies_to_typed_values(values, read):
+    assert read(values, missing=["-999", "1900-01-01", "00:00"]).isna().tolist() == [True, False]
 
 
 @pytest.mark.parametrize("wrap", [str, lambda text: [text], lambda text: {"field": text}])
