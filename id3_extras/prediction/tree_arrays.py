@@ -13,7 +13,7 @@ from toolz import concat, pluck
 
 from ..preprocessing.encoding import encode_categorical
 from ..tree.nodes import get_prior, is_distilled_tree, list_nodes
-from ..tree.routing import NO_BRANCH, get_routing
+from ..tree.routing import NO_BRANCH, get_routing, has_routing
 from ..utils.core import Tree
 from ..utils.datetimes import NumericColumn, threshold_to_float, to_numeric_column
 from ..utils.runtime import map_in_threads
@@ -194,7 +194,8 @@ def find_special_children(
     missing_child = np.arange(len(parents))
     default_child = np.arange(len(parents))
     first_children = parents.searchsorted(internal_indices).tolist()
-    for node, index, first_child in zip(internal_nodes, internal_indices.tolist(), first_children):
+    records = zip(internal_nodes, internal_indices.tolist(), first_children)
+    for node, index, first_child in itertools.compress(records, map(has_routing, internal_nodes)):
         for children, key in zip((missing_child, default_child), get_routing(node)):
             if key is not NO_BRANCH:
                 children[index] = first_child + list(node["branches"]).index(key)

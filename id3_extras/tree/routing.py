@@ -43,6 +43,11 @@ class Routing(NamedTuple):
     default_key: OptionalKey = NO_BRANCH  # receives unseen categories
 
 
+def has_routing(node: Tree) -> bool:
+    """Return whether an internal node has a missing branch or a default branch."""
+    return "gaps" in node or "rest" in node or None in node["branches"]
+
+
 def get_routing(node: Tree) -> Routing:
     """Return the routing of an internal node.
 
