@@ -4,6 +4,7 @@ import doctest
 import re
 import shutil
 
+import duckdb
 import pandas as pd
 import pytest
 
@@ -43,6 +44,20 @@ def test_readme_real_data_commands_write_plot_and_predictions(tmp_path, capsys, 
     assert "cross-validated over 5 folds" in report
     assert (tmp_path / "tree.png").read_bytes().startswith(b"\x89PNG")
     assert pd.read_excel("scored.xlsx")["predicted"].count() == 50
+
+
+def test_real_data_guide_query_matches_scored_file(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    make_noisy_table(600, seed=0).to_excel("loans.xlsx", index=False)
+    applications = make_noisy_table(50, seed=1)
+    applications.to_excel("applications.xlsx", index=False)
+    commands = re.findall("python -m id3 (.*)", PAGES["real-data.md"])
+    assert [run_cli(capsys, *command.split())[0] for command in commands] == [0, 0, 0]
+    assert (tmp_path / "slide.png").read_bytes().startswith(b"\x89PNG")
+    with duckdb.connect() as database:
+        database.register("applications", applications)
+        result = database.sql((tmp_path / "query.sql").read_text("utf-8")).df()
+    assert result["predicted"].tolist() == pd.read_excel("scored.xlsx")["predicted"].tolist()
 
 
 def read_without_code_blocks(path):
