@@ -29,9 +29,11 @@ def compute_soft_labels(dataset: Dataset, weights: FloatArray) -> FloatArray:
         categorical_features=[not column.is_ordered for column in dataset.columns], **TEACHER_PARAMS
     )
     features = np.array([encode_feature(column) for column in dataset.columns]).T
-    teacher.fit(features, dataset.y, sample_weight=weights if np.ptp(weights) else None)
     probabilities = np.zeros((len(dataset.y), len(dataset.classes)))
-    probabilities[:, teacher.classes_] = teacher.predict_proba(features)
+    # OpenMP threads busy-wait, which is many times slower if another process occupies a core.
+    with import_optional("threadpoolctl").threadpool_limits(1, user_api="openmp"):
+        teacher.fit(features, dataset.y, sample_weight=weights if np.ptp(weights) else None)
+        probabilities[:, teacher.classes_] = teacher.predict_proba(features)
     return probabilities
 
 
