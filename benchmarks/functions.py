@@ -48,6 +48,7 @@ def time_functions(rows, dtype, directory):
     data.to_parquet(directory / "table.parquet")
     saved, command = id3.to_json(tree), [sys.executable, "-m", "id3", path]
     model = id3.ID3Classifier(max_leaves=15)
+    distilled = id3.ID3Classifier(distill=True)
     jobs = {
         "entropy": lambda: id3.entropy(data),
         "gain, text": lambda: id3.gain(data, "t7"),
@@ -60,6 +61,7 @@ def time_functions(rows, dtype, directory):
         "build_tree": lambda: id3.build_tree(data),
         "build_tree, MDL": lambda: id3.build_tree(data, criterion="mdl", two_way=True),
         "ID3Classifier.fit, 15 leaves": lambda: model.fit(data.iloc[:, :-1], data["y"]),
+        "ID3Classifier.fit, distilled": lambda: distilled.fit(data.iloc[:, :-1], data["y"]),
         "ID3Classifier.predict": lambda: model.predict(test_data.iloc[:, :-1]),
         "explain": lambda: id3.explain(data),
         "predict": lambda: id3.predict(tree, test_data),

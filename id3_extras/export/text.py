@@ -121,9 +121,8 @@ def rules(tree: Tree) -> pd.DataFrame:
     table["rows"] = list(map(get_row_count, leaves))
     probabilities_by_node = compute_node_probabilities(tree, list_internal_nodes(tree))
     records = [probabilities_by_node[id(leaf)] for leaf in leaves]
-    probabilities = pd.DataFrame(records, columns=sort_values(tree["counts"]), dtype=float).fillna(
-        0
-    )
+    classes = sort_values(tree["counts"])
+    probabilities = pd.DataFrame(records, columns=classes, dtype=float).fillna(0)
     probabilities.loc[table["rows"] == 0] = math.nan  # an empty branch
     table["confidence"] = [
         record.get(leaf["label"], 0.0) if leaf["counts"] else math.nan

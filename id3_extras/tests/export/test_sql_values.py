@@ -55,7 +55,7 @@ SQLITE_TEXT = {"shell", "read_csv to_sql"}
 ALL_TEXT = {*SQLITE_TEXT, "duckdb", "duckdb text"}
 INSTANTS = ["2026-03-01 10:00:00+08:00", "2026-03-01 12:00:00+08:00"]
 
-# The training values of three rows of class a and one of class b, the values to predict, and the
+# The training values of one row of class a and three of class b, the values to predict, and the
 # loaders that may give NULL.
 CASES = {
     "numbers": (["1", "9"], ["2", "", "7.5", "-1e3", "5"], ()),
