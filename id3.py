@@ -303,9 +303,9 @@ def build_tree(
     if two_way or min_rows or weights is not None or criterion == "mdl":
         raise ValueError(f"each of two_way, min_rows, weights and criterion='mdl' {_NEEDS_EXTRAS}")
     _validate_options(criterion, max_depth)
-    target = _resolve_target(data, target)
-    all_rows = _prepare_training_rows(data, target, attributes)
-    attributes = cast(list[Hashable], all_rows.columns.drop([_WEIGHT_COLUMN, target]).tolist())
+    all_rows = _prepare_training_rows(data, _resolve_target(data, target), attributes)
+    column_names = cast(list[Hashable], all_rows.columns.drop(_WEIGHT_COLUMN).tolist())
+    attributes, target = column_names[:-1], column_names[-1]
     classes = all_rows[target].drop_duplicates().tolist()
     compute_gain: Criterion = _compute_gini_gain if criterion == "gini" else gain
     if callable(criterion):

@@ -427,6 +427,12 @@ def test_build_tree_on_minimal_tables(text, expected):
     assert outline(build_tree(parse_table(text))) == expected
 
 
+@pytest.mark.parametrize("target", [None, pd.Index([3, 7])[-1]], ids=["default", "numpy-integer"])
+def test_integer_column_names_are_stored_as_python_integers(target):
+    tree = build_tree(pd.DataFrame({3: ["u", "v"], 7: ["no", "yes"]}), target)
+    assert repr([tree["attribute"], tree["target"]]) == "[3, 7]"
+
+
 def test_max_depth_and_min_gain_stop_growth():
     assert [id3.depth(build_tree(WATERMELON, max_depth=max_depth)) for max_depth in (0, 2, 9)] == [
         0,
