@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import cycle
 from typing import NamedTuple
 
 from ..tree.formats import ColumnFormats, get_table_format
 from ..tree.nodes import (
     Edge,
+    apply_class_weights,
     compute_minority_rate,
+    compute_node_probabilities,
     get_class_proportions,
     get_majority_class,
     get_minority_name,
@@ -25,9 +27,11 @@ from ..utils.core import (
     WHITE,
     NodeStyle,
     Tree,
+    argmax,
     compute_entropy,
     compute_gini,
     leaf_count,
+    list_internal_nodes,
     validate_tree,
 )
 from ..utils.messages import format_value
@@ -43,7 +47,7 @@ MAX_COUNTS_LINE_LENGTH = 18  # longer class counts get one line each
 MAX_LABEL_LENGTH = 500
 MAX_SUBSET_LINE_LENGTH = 24
 MAX_SUBSET_LINE_COUNT = 4
-PREDICTION_MARK = "→ predicts"  # in a leaf whose label is a minority class
+PREDICTION_MARK = "→ predicts"
 BLUE, ORANGE, *_ = COLORS
 
 
@@ -150,6 +154,10 @@ def make_percentage_summarizer(
         title = f"{target} is {minority_name} in {format_percent(overall_rate)} of all rows."
         title += "\nOrange leaves are above that rate, and blue leaves below."
 
+    @cache  # most plots never need them
+    def compute_estimates() -> dict[int, Probabilities]:
+        return compute_node_probabilities(tree, list_internal_nodes(tree))
+
     def summarize(node: Tree) -> NodeSummary:
         if not node["counts"]:
             return NodeSummary(str(node["label"]), ["0"], ["0"], WHITE)
@@ -164,9 +172,14 @@ def make_percentage_summarizer(
         heading = f"{format_percent(rate)} {verb}{minority_name}"
         low, high = sorted([rate, overall_rate])
         color = blend_with_white(ORANGE if rate > overall_rate else BLUE, 1 - low / high)
-        is_marked = node["label"] != majority_class
-        mark = [f"{PREDICTION_MARK} {format_label(node['label'])}"] if is_marked else []
-        return NodeSummary(heading, [size, *mark], [size, heading], color)
+        lines = [size]
+        contradicts_counts = node["label"] != argmax(apply_class_weights(tree, proportions))
+        if contradicts_counts:
+            estimate = compute_minority_rate(tree, compute_estimates()[id(node)])
+            lines.append(f"estimated {format_percent(estimate)}")
+        if contradicts_counts or node["label"] != majority_class:
+            lines.append(f"{PREDICTION_MARK} {format_label(node['label'])}")
+        return NodeSummary(heading, lines, [size, heading], color)
 
     return title, summarize
 

@@ -53,6 +53,19 @@ def test_picture_shows_observed_rate_of_rarer_class():
     assert '"75% yes\\nn = 80\\n→ predicts yes\\nrule 2"' in dot
 
 
+def test_picture_shows_estimate_where_observed_rate_contradicts_prediction():
+    row_counts = {("p", "u", "no"): 90, ("p", "v", "no"): 810, ("q", "u", "no"): 10}
+    row_counts["q", "v", "yes"] = 90
+    rows = [row for row, count in row_counts.items() for _ in range(count)]
+    data = pd.DataFrame(rows, columns=["a", "b", "y"])
+    model = ID3Classifier(class_weight="balanced").fit(data[["a", "b"]], data["y"])
+    parent_estimate = (90 + 5 * 0.09) / (100 + 5)
+    expected = 5 * parent_estimate / (10 + 5)
+    dot = id3.to_dot(model.tree_)
+    assert f'"0% yes\\nn = 10\\nestimated {expected:.1%}\\n→ predicts yes\\nrule 2"' in dot
+    assert dot.count("estimated") == 1
+
+
 @pytest.mark.parametrize("threshold", [20240107.5, 116.39716])
 def test_picture_shows_threshold_in_full(threshold):
     tree = build_tree(pd.DataFrame({"x": [1, 2], "y": ["a", "b"]}), attributes=["x"])
